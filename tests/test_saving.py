@@ -93,3 +93,16 @@ def test_any_damage_gives_a_working_tree_or_a_clear_error(tmp_path_factory, data
         model = mlref.load(path)
         assert model.to_text()
         assert model.predict_proba([["rainy", 90], [None, None]]).shape == (2, 2)
+
+
+FORMAT_1 = VERSION_1.with_name("format-1")
+"""One model of each learner, and its answers, as commit b9d43a3 wrote them."""
+
+
+@pytest.mark.parametrize(
+    ("name", "then"), json.loads((FORMAT_1 / "answers.json").read_text()).items()
+)
+def test_every_learner_saved_in_format_1_predicts_as_it_did(name, then):
+    model, data = mlref.load(FORMAT_1 / f"{name}.json"), mlref.datasets.load(then["data"])
+    assert model.predict(data.X).tolist() == then["predicted"]
+    np.testing.assert_allclose(model.predict_proba(data.X), then["probabilities"], atol=1e-11)
