@@ -15,7 +15,7 @@ from mlref.backend import Array
 from mlref.criteria import first_best
 from mlref.data import Examples, Table, examples
 from mlref.data.header import NO_CLASS
-from mlref.data.intake import checked_weights
+from mlref.data.intake import checked_weights, warned_of_identifiers
 from mlref.errors import InputError, require
 from mlref.settings import Estimator
 from mlref.working import Step, Working
@@ -60,7 +60,7 @@ class Classifier(Estimator):
             y: The class of each row. Rows whose class is missing are not learned from.
             sample_weight: How many cases each row stands for. It replaces a `Table`'s own weights.
         """
-        return self.fit_examples(examples(X, y, sample_weight))
+        return self.fit_examples(warned_of_identifiers(examples(X, y, sample_weight)))
 
     def fit_examples(self, training: Examples) -> Self:
         """Learn from examples that are already encoded, as one learner inside another does."""
@@ -83,7 +83,7 @@ class Classifier(Estimator):
     ) -> Working:
         """Do what `fit` does, and return the working. See `mlref.explain`."""
         require("depth", depth, at_least=1, whole=True)
-        training = examples(X, y, sample_weight)
+        training = warned_of_identifiers(examples(X, y, sample_weight))
         steps = self.explain_examples(training, depth)
         return Working(f"{self.name} on {len(training.y):,} rows", steps)
 

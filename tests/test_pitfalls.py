@@ -11,7 +11,6 @@ import pandas as pd
 import pytest
 
 import mlref
-from mlref.data import read_like
 from mlref.pruning import ErrorBased
 from mlref.trees import C45, CART, ID3
 
@@ -87,7 +86,7 @@ def test_7_categories_are_matched_by_label(write):
     model = C45().fit(train.X, train.y)
     test = mlref.read(write(head.format("blue,red") + "red,a\nblue,b\n", "b.arff"))
     assert model.predict(test.X).tolist() == ["a", "b"]
-    assert model.predict(read_like(write("c\nblue\n"), model.header_)[0]).tolist() == ["b"]
+    assert model.predict(mlref.read(write("c\nblue\n"), like=model).X).tolist() == ["b"]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])

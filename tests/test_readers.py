@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 import mlref
 from mlref import networks
 from mlref.course.roster import read_roster
-from mlref.data import read_chunks, read_like
+from mlref.data import read_chunks
 from mlref.meta import Experience, MetaFeatures
 from mlref.meta.experience import read_scores
 from mlref.networks.bif import to_bif
@@ -65,9 +65,9 @@ def test_a_table_whole_in_chunks_and_for_a_model(write, rows, data):
     rows = [list(row) for row in rows]
     path = write(data.draw(as_saved([["town", "share", "let"], *rows])))
     whole = mlref.read(path)
-    X, y, _ = read_like(path, C45().fit(whole.X, whole.y).header_)
+    new = mlref.read(path, like=C45().fit(whole.X, whole.y))
     chunks = read_chunks(path, rows=data.draw(st.integers(1, 4)))
-    for parts in ([(whole.X, whole.y)], [(X, y)], [(chunk.X, chunk.y) for chunk in chunks]):
+    for parts in ([(whole.X, whole.y)], [(new.X, new.y)], [(chunk.X, chunk.y) for chunk in chunks]):
         assert [[*x, c] for part in parts for x, c in zip(*part, strict=True)] == rows
 
 
@@ -149,7 +149,7 @@ def test_new_rows_are_told_of_labels_that_training_lacked(run, write):
     path = write("outlook,temperature,humidity,windy\nsuny,hot,high,TRUE\nSunny,hot,high,TRUE\n")
     report = json.loads(run("fit", "weather", "--cv", 0, "--predict", path, "--json").out)
     assert report["predictions"]["notes"] == [
-        "In 'outlook', not seen in training, and so unknown: 'suny'."
+        "In 'outlook', not seen in training, and so missing: 'suny'."
     ]
 
 

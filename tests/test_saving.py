@@ -64,7 +64,7 @@ def test_a_failed_save_leaves_the_old_file(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('"version": 1', '"version": 2', "Upgrade mlref"),
+        ('"version": 1', '"version": 3', "Upgrade mlref"),
         ('"nodes"', '"nodes', "not a whole saved model"),
         ('"cart"', '"os.system"', "damaged"),
         ('"parent": 1, "branch": 1', '"parent": 4, "branch": 1', "out of order"),

@@ -17,11 +17,11 @@ import numpy as np
 
 from mlref.backend import Array, to_device
 from mlref.bayes import kernel, nominal
-from mlref.bayes.batches import next_batch, padded, with_classes
 from mlref.bayes.learner import BayesLearner, class_counts
 from mlref.bayes.narration import naive as narration
 from mlref.bayes.normal import Moments, Normals, moments
 from mlref.data import Examples, Header, examples
+from mlref.data.batches import next_batch
 from mlref.estimates import log
 from mlref.working import Step, Working
 
@@ -108,14 +108,19 @@ class NaiveBayes(BayesLearner):
             classes: Classes to expect, even if the first batch has none of them.
             sample_weight: How many cases each row stands for.
         """
-        if not hasattr(self, "header_"):
-            batch = examples(X, y, sample_weight)
+        if is_first := not hasattr(self, "header_"):
+            header = examples(X, y, sample_weight).header
             if classes is not None:
                 expected = examples(np.zeros((len(classes), 1)), classes).header.classes
-                batch = with_classes(batch, replace(batch.header, classes=expected))
+                header = replace(header, classes=expected)
+        else:
+            header = self.header_
+        batch = next_batch(header, X, y, sample_weight, classes, type(self).__name__)
+        if batch is None:
+            return self
+        if is_first:
             self._fit(batch)
         else:
-            batch = next_batch(self.header_, X, y, sample_weight, type(self).__name__)
             intervals = replace(self.intervals_, before=batch.header.attributes)
             training = self._prepared(batch, intervals)
             self._count(training)
@@ -136,3 +141,8 @@ def split_columns(header: Header) -> tuple[list[int], list[int]]:
     """The places of the nominal columns, and of the numeric ones."""
     is_numeric = np.array([attribute.labels is None for attribute in header.attributes])
     return np.flatnonzero(~is_numeric).tolist(), np.flatnonzero(is_numeric).tolist()
+
+
+def padded(earlier: Array, like: Array) -> Array:
+    """Earlier counts, with zeros for the classes and values that have turned up since."""
+    return np.pad(earlier, [(0, n - m) for m, n in zip(earlier.shape, like.shape, strict=True)])

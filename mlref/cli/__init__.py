@@ -1,12 +1,14 @@
 """The `mlref` command."""
 
 import sys
+import warnings
 from collections.abc import Iterable
 from pkgutil import resolve_name
 
 import typer
 
 from mlref.cli.terminal import complain, use_utf8
+from mlref.data.identifiers import IdentifierWarning
 from mlref.errors import InputError
 
 COMMANDS = {
@@ -45,6 +47,7 @@ def make_app(names: Iterable[str] = COMMANDS) -> typer.Typer:
 def main() -> None:
     """Run a command. A mistake in its input ends it with one message and status 1."""
     use_utf8()
+    warnings.simplefilter("ignore", IdentifierWarning)  # the notes on reading say it
     try:
         make_app(COMMANDS.keys() & sys.argv[1:2] or COMMANDS)(prog_name="mlref")
     except InputError as error:

@@ -117,8 +117,8 @@ def fit(
             _draw(unwrapped(learner), plot, plot_nodes)
         run.show_model(steps if explain else None, model=save, working=handout, picture=plot)
         if test_path:
-            run.test(test_path, str(test), reading)
-        predictions = run.predict(new_path, reading, output) if new_path else None
+            run.test(test_path, str(test))
+        predictions = run.predict(new_path, output) if new_path else None
         if folds:  # it takes longest, so it waits until every file is written
             run.estimate(folds, seed, jobs)
         if predictions:

@@ -74,10 +74,11 @@ def option_group(parameter: str, **options: Option) -> Callable[[Command], Comma
 
 reading_options = option_group(
     "reading",
-    nominal=Option(list[str], "A column of categories, even if they are numbers.", "COLUMN"),
-    numeric=Option(list[str], "A column of numbers; its other cells become gaps.", "COLUMN"),
-    ignore=Option(list[str], "A column to leave out. Repeat these three for more.", "COLUMN"),
-    missing=Option(list[str], "A cell that means a gap, besides an empty one and ?.", "TEXT"),
+    nominal=Option(list[str], "Columns of categories, even if they are numbers: a,b,c.", "COLUMNS"),
+    numeric=Option(list[str], "Columns of numbers; other cells become missing values.", "COLUMNS"),
+    ignore=Option(list[str], "Columns to leave out.", "COLUMNS"),
+    keep=Option(list[str], "Columns to learn from, though they look like identifiers.", "COLUMNS"),
+    missing=Option(list[str], "A missing value, besides an empty cell and ?. Repeat it.", "TEXT"),
     encoding=Option(str, "The text encoding, if it is not UTF-8.", "NAME"),
     separator=Option(str, "The character between cells, or 'tab'.", "CHAR"),
     decimal=Option(str, "The decimal mark: . or ,", "MARK"),

@@ -16,7 +16,7 @@ from mlref.backend import Array, use_backend
 from mlref.cli.options import AsJson, Backend, reading_options
 from mlref.cli.sources import check_outputs, locate
 from mlref.cli.terminal import progress_bar, wrapped
-from mlref.data import Labels, Table, read_like
+from mlref.data import Dataset, read
 from mlref.display.safe import printable, spreadsheet_cell
 from mlref.estimator import Classifier
 from mlref.files import write_whole
@@ -31,29 +31,31 @@ class Predictions:
     """A model's answers for the rows of a file."""
 
     model: Classifier
-    X: Table
-    y: Labels | None
-    notes: list[str]
+    rows: Dataset
     predicted: Array
     probabilities: Array
 
     @classmethod
-    def of(cls, model: Classifier, path: Path, reading: dict[str, Any]) -> "Predictions":
+    def of(cls, model: Classifier, path: Path, **reading: Any) -> "Predictions":
         """Read a file as the model's training file was read, and classify its rows."""
-        X, y, notes = read_like(path, model.header_, **reading)
-        return cls(model, X, y, notes, *model.predict_with_proba(X))
+        rows = read(path, like=model, **reading)
+        return cls(model, rows, *model.predict_with_proba(rows.X))
 
     def as_json(self) -> dict[str, Any]:
         """The probabilities are in the order of the classes."""
         return {
             "classes": self.model.classes_.tolist(),
+            "rows": self.rows.row_numbers.tolist(),
             "predicted": self.predicted.tolist(),
             "probabilities": self.probabilities.tolist(),
-            "notes": self.notes,
+            "notes": self.rows.notes,
         }
 
     def as_csv(self) -> str:
-        """A line for each row: its number, the class predicted, and each class's probability."""
+        """A line for each row: its number, the class predicted, and each class's probability.
+
+        A line of the file that is no row has an empty line, so the two can be pasted side by side.
+        """
         classes = self.model.classes_.tolist()
         cell = {label: spreadsheet_cell(label) for label in classes}
         shares, codes = np.unique(self.probabilities.round(6), return_inverse=True)
@@ -63,7 +65,9 @@ class Predictions:
         writer = csv.writer(text, lineterminator="\n")
         writer.writerow(["row", "predicted", *(printable(f"P({label})") for label in classes)])
         predicted = map(cell.get, self.predicted.tolist())
-        writer.writerows(zip(range(1, len(self.X) + 1), predicted, *columns, strict=True))
+        numbers = self.rows.row_numbers.tolist()
+        lines = dict(zip(numbers, zip(numbers, predicted, *columns, strict=True), strict=True))
+        writer.writerows(lines.get(n, ()) for n in range(1, max(numbers, default=0) + 1))
         return text.getvalue()
 
 
@@ -81,8 +85,8 @@ def predict(
     path = locate(file)
     check_outputs([output], [model, path])
     with use_backend(backend), progress_bar():
-        predictions = Predictions.of(saving.load(model), path, reading)
-    for line in [f"Read {len(predictions.X):,} rows from {file}.", *predictions.notes]:
+        predictions = Predictions.of(saving.load(model), path, **reading)
+    for line in [f"Read {len(predictions.predicted):,} rows from {file}.", *predictions.rows.notes]:
         print(wrapped(line), file=sys.stderr)
     if output:
         write_whole(output, predictions.as_csv())

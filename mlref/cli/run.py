@@ -76,12 +76,12 @@ class Run:
             if file:
                 self.say(wrapped(f"Saved the {what} in {file}."))
 
-    def test(self, path: Path, source: str, reading: dict[str, Any]) -> None:
+    def test(self, path: Path, source: str) -> None:
         """Report on a file of rows whose classes are known."""
         with progress_bar():
-            predictions = Predictions.of(self.learner, path, reading)
+            predictions = Predictions.of(self.learner, path)
         answers = answers_of(predictions, source)
-        self.report["test"] = measures(answers, self.learner.header_, predictions.notes)
+        self.report["test"] = measures(answers, self.learner.header_, predictions.rows.notes)
         self.say("", measures_text(f"On {source}", self.report["test"]))
 
     def estimate(self, folds: int, seed: int, jobs: int) -> None:
@@ -98,20 +98,20 @@ class Run:
         self.report["cross_validation"] = {"folds": len(result.splits), "seed": seed, **figures}
         self.say("", measures_text(f"By {result.method}", figures))
 
-    def predict(self, path: Path, reading: dict[str, Any], output: Path | None) -> Predictions:
+    def predict(self, path: Path, output: Path | None) -> Predictions:
         """Classify a file's rows, and write the answers if a file is named for them."""
         with progress_bar():
-            predictions = Predictions.of(self.learner, path, reading)
+            predictions = Predictions.of(self.learner, path)
         if output:
             write_whole(output, predictions.as_csv())
         return predictions
 
     def show_predictions(self, predictions: Predictions, output: Path | None) -> None:
         """Print the answers, or where they went."""
-        self.say("", *map(wrapped, predictions.notes))
+        self.say("", *map(wrapped, predictions.rows.notes))
         if self.as_json:
             self.report["predictions"] = predictions.as_json()
         elif output:
-            self.say(wrapped(f"Wrote {len(predictions.X):,} predictions to {output}."))
+            self.say(wrapped(f"Wrote {len(predictions.predicted):,} predictions to {output}."))
         else:
             self.say(predictions.as_csv().rstrip("\n"))

@@ -51,8 +51,8 @@ class FileRun(Run):
         return steps
 
     def _learn_in_one_pass(self, chunks: Iterable[Dataset], depth: int | None) -> Working | None:
+        from mlref.data.batches import labelled
         from mlref.streams import prequential
-        from mlref.streams.batches import labelled
 
         model = self.learner.restart(depth)
         if not self.wants_estimate:

@@ -19,13 +19,13 @@ _MOST_CLASSES = 40
 
 def answers_of(predictions: Predictions, source: str) -> Answers:
     """A file's predictions, marked against its class column."""
-    model, y = predictions.model, predictions.y
-    if y is None or (model.header_.class_numbers(y) == NO_CLASS).all():
+    model, y = predictions.model, predictions.rows.y
+    if (model.header_.class_numbers(y) == NO_CLASS).all():
         raise InputError(
             f"{source} has no classes in a column {model.header_.target!r} to test against. "
             "To classify its rows, use --predict."
         )
-    proba, weights = predictions.probabilities, predictions.X.weights
+    proba, weights = predictions.probabilities, predictions.rows.X.weights
     return mark(y, predictions.predicted, proba, model.classes_, weights)
 
 

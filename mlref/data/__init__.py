@@ -3,9 +3,10 @@
 from mlref.data.chunks import read_chunks
 from mlref.data.frames import as_table
 from mlref.data.header import Header
+from mlref.data.identifiers import IdentifierWarning
 from mlref.data.intake import Examples, examples
 from mlref.data.options import Options
-from mlref.data.reading import read, read_like, read_table
+from mlref.data.reading import read, read_table
 from mlref.data.table import Attribute, Dataset, Labels, Table
 
 __all__ = [
@@ -13,6 +14,7 @@ __all__ = [
     "Dataset",
     "Examples",
     "Header",
+    "IdentifierWarning",
     "Labels",
     "Options",
     "Table",
@@ -20,6 +22,5 @@ __all__ = [
     "examples",
     "read",
     "read_chunks",
-    "read_like",
     "read_table",
 ]

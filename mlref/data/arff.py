@@ -8,15 +8,15 @@ from pathlib import Path
 
 import numpy as np
 
+from mlref.data.dates import EPOCH
 from mlref.data.numbers import parse_number
-from mlref.data.options import Options
-from mlref.data.table import EPOCH, Attribute
+from mlref.data.table import Attribute
 from mlref.data.text import Grid, RowLimit, Sheet, plain_cell
 from mlref.errors import InputError
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _TOKEN = re.compile(rf"""%.*|{_QUOTED}|[^\s,{{}}%'"][^\s,{{}}%]*|[{{}}'"]""")
-_ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
+_ESCAPES = dict(zip("abfnrtv", "\a\b\f\n\r\t\v", strict=True))
 _JAVA_DATE = {
     "yyyy": "%Y", "yy": "%y", "MMMM": "%B", "MMM": "%b", "MM": "%m", "M": "%m", "dd": "%d",
     "d": "%d", "HH": "%H", "H": "%H", "hh": "%I", "h": "%I", "mm": "%M", "ss": "%S", "SSS": "%f",
@@ -28,31 +28,33 @@ class _Malformed(Exception):
     """A fault in one line. The caller knows which."""
 
 
-def read_arff(
-    path: Path, lines: Iterator[str], options: Options, limit: RowLimit | None
-) -> Iterator[Sheet]:
+def read_arff(path: Path, lines: Iterator[str], limit: RowLimit | None) -> Iterator[Sheet]:
     """Read the declarations and the rows of an ARFF file."""
     sheet, grid = Sheet([]), None
     weights: dict[int, float] = {}
     defaults: list[str] = []
     for number, line in enumerate(lines, start=1):
         try:
-            if grid is not None:
-                cells, weight = line.rstrip().split(","), 1.0
-                is_plain = len(cells) == len(defaults) > 1 and any(cells)
-                if not is_plain or "{" in line or "%" in line:
-                    if not (tokens := _tokens(line)):
-                        continue
-                    cells, weight = _row(tokens, defaults)
-                if not grid.room:
-                    yield _chunk(sheet, grid, weights)
-                    grid, weights = Grid(path, len(defaults), limit), {}
-                if weight != 1:
-                    weights[len(grid.lines)] = weight
-                grid.add(cells, number)
-            elif _declare(sheet, _tokens(line)):
+            if grid is None:
+                if not _declare(sheet, _tokens(line)):
+                    continue
                 grid = Grid(path, len(sheet.declared), limit)
                 defaults = [_default(sheet, attribute) for attribute in sheet.declared.values()]
+                line = line.lstrip(" \t,")[len("@data") :].lstrip(
+                    " \t,"
+                )  # a row may follow at once
+            cells, weight = line.rstrip().split(","), 1.0
+            is_plain = len(cells) == len(defaults) > 1 and any(cells)
+            if not is_plain or "{" in line or "%" in line:
+                if not (tokens := _tokens(line)):
+                    continue
+                cells, weight = _row(tokens, defaults)
+            if not grid.room:
+                yield _chunk(sheet, grid, weights)
+                grid, weights = Grid(path, len(defaults), limit), {}
+            if weight != 1:
+                weights[len(grid.lines)] = weight
+            grid.add(cells, number)
         except _Malformed as problem:
             raise InputError(f"{path}, line {number}: {problem}") from None
     if grid is None:
@@ -80,11 +82,21 @@ def _tokens(line: str) -> list[str]:
 def _unquote(token: str) -> str:
     if len(token) < 2 or token[0] not in "'\"" or token[-1] != token[0]:
         return token
-    return re.sub(r"\\(.)", lambda escape: _ESCAPES.get(escape[1], escape[1]), token[1:-1])
+    if "\\" not in token:
+        return token[1:-1]
+    text = re.sub(r"\\(?:u([0-9a-fA-F]{4})|([0-3]?[0-7]{1,2})|(.))", _unescape, token[1:-1])
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")  # Java's pairs
+
+
+def _unescape(escape: re.Match[str]) -> str:
+    hexadecimal, octal, character = escape.groups()
+    if character:
+        return _ESCAPES.get(character, character)
+    return chr(int(hexadecimal, 16) if hexadecimal else int(octal, 8))
 
 
 def _clean(cell: str) -> str | None:
-    """Only a bare `?` is a gap. A quoted one is a label."""
+    """Only a bare `?` is a missing value. A quoted one is a label."""
     token = plain_cell(cell)
     return token and _unquote(token)
 

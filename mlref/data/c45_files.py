@@ -7,7 +7,6 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from mlref.data.options import Options
 from mlref.data.table import Attribute
 from mlref.data.text import Grid, RowLimit, Sheet, plain_cell
 from mlref.errors import InputError
@@ -20,11 +19,11 @@ def names_file(path: Path) -> Path:
 
 
 def read_c45(
-    path: Path, lines: Iterator[str], options: Options, limit: RowLimit | None
+    path: Path, lines: Iterator[str], encoding: str | None, limit: RowLimit | None
 ) -> Iterator[Sheet]:
     """Read rows by the declarations in the `.names` file beside them."""
     sheet = Sheet([])
-    with open_text(names_file(path), options.encoding) as file:
+    with open_text(names_file(path), encoding) as file:
         ignored = _declare(sheet, names_file(path), file)
     sheet.notes += [f"Skipped {name!r}, which is declared 'ignore'." for name in ignored]
 

@@ -8,8 +8,7 @@ from typing import Any
 import numpy as np
 
 from mlref.data.formats import read_sheets
-from mlref.data.interpret import only_gaps
-from mlref.data.options import Options
+from mlref.data.options import Options, Reading
 from mlref.data.reading import dataset_of
 from mlref.data.table import Attribute, Dataset
 from mlref.data.text import Sheet
@@ -35,7 +34,7 @@ def read_chunks(
     Args:
         path: A CSV, TSV, ARFF or C4.5 file.
         target: The class column. By default it is the one declared, or else the last.
-        rows: The rows in each chunk but the last. By default, as many as fill `CHUNK_CELLS`.
+        rows: The most rows in a chunk. By default, as many as fill `CHUNK_CELLS`.
         **options: Any of the fields of `Options`, such as `nominal=["zone"]`.
 
     Raises:
@@ -44,49 +43,39 @@ def read_chunks(
     """
     if rows is not None:
         require("rows", rows, at_least=1, whole=True)
-    chosen, told = Options(**options), set[str]()
-    sheets = read_sheets(Path(path), chosen, lambda width: rows or max(CHUNK_CELLS // width, 200))
+    reading, known, told = Reading(Options(**options)), dict[str, Attribute](), set[str]()
+    above = 0
+    sheets = read_sheets(Path(path), reading, lambda width: rows or max(CHUNK_CELLS // width, 200))
     for sheet in sheets:
-        data = dataset_of(path, sheet, target, chosen)
-        _settle(path, sheet, data)
+        data = dataset_of(path, sheet, target, reading, known)
+        for attribute, cells in zip(data.X.attributes, data.X.cells.T, strict=True):
+            if above and attribute.labels is None and known[attribute.name].labels is not None:
+                raise _late_numbers(sheet, attribute, int(np.isnan(cells).argmin()), above)
+        known = {a.name: a for a in (*data.X.attributes, Attribute(data.target, data.classes))}
+        above += len(data.X)
+        _check_labels(path, known)
         yield replace(data, notes=tuple(note for note in data.notes if note not in told))
         told.update(data.notes)
 
 
-def _settle(path: FilePath, sheet: Sheet, data: Dataset) -> None:
-    """Record what a chunk has decided, for the chunks that follow."""
-    settled = sheet.settled
-    for attribute, cells in zip(data.X.attributes, data.X.cells.T, strict=True):
-        name = attribute.name
-        if settled.rows and attribute.labels is None and name in settled.labels:
-            raise _late_numbers(sheet, attribute, int(np.isnan(cells).argmin()))
-        if attribute.labels is not None:
-            settled.labels[name] = attribute.labels
-        if not only_gaps(attribute):
-            settled.kinds[name] = attribute.kind
-        if attribute.kind == "numeric":
-            total, not_zero = settled.sums.get(name, (0.0, 0))
-            known = np.nan_to_num(cells)
-            with np.errstate(over="ignore", invalid="ignore"):
-                settled.sums[name] = total + float(known.sum()), not_zero + int((known != 0).sum())
-    settled.labels[data.target] = data.classes
-    settled.rows += len(data.X)
-    if sum(map(len, settled.labels.values())) > MAX_LABELS:
-        name = max(settled.labels, key=lambda name: len(settled.labels[name]))
+def _check_labels(path: FilePath, known: dict[str, Attribute]) -> None:
+    labels = {name: len(attribute.labels or ()) for name, attribute in known.items()}
+    if sum(labels.values()) > MAX_LABELS:
+        name = max(labels, key=labels.__getitem__)
         raise InputError(
-            f"{path}: {name!r} has {len(settled.labels[name]):,} different values so far, and the "
+            f"{path}: {name!r} has {labels[name]:,} different values so far, and the "
             f"limit for all columns together is {MAX_LABELS:,}. If they are identifiers, add "
             f"--ignore {name!r} (ignore= in Python)."
         )
 
 
-def _late_numbers(sheet: Sheet, attribute: Attribute, row: int) -> InputError:
+def _late_numbers(sheet: Sheet, attribute: Attribute, row: int, above: int) -> InputError:
     column = next(column for column in sheet.columns if column.name == attribute.name)
     remedy = "Move a row that has a date there to the top of the file, or add --ignore"
     if not attribute.is_date:
         remedy = f"Say what it holds, with --numeric {column.name!r} or --nominal"
     return column.error(
         row,
-        f"comes after {sheet.settled.rows:,} rows in which the column was empty. {remedy} "
+        f"comes after {above:,} rows in which the column was empty. {remedy} "
         f"{column.name!r} (in Python, the keyword of the same name).",
     )

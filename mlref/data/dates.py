@@ -1,10 +1,10 @@
 """Dates as people write them. A tree treats a date as a number, as Weka does."""
 
 import re
-from datetime import datetime
+from contextlib import suppress
+from datetime import datetime, timedelta
 
-from mlref.data.table import from_date
-
+EPOCH = datetime(1970, 1, 1)
 ORDERS = ("dmy", "mdy")
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 _DATE = re.compile(
@@ -14,17 +14,33 @@ _DATE = re.compile(
 )
 
 
+def to_date(milliseconds: float) -> datetime:
+    """The moment that a cell of a date column stands for."""
+    return EPOCH + timedelta(milliseconds=milliseconds)
+
+
+def from_date(moment: datetime) -> float:
+    """The cell that stands for a moment. One with no time zone is taken to be in UTC."""
+    since = moment.replace(tzinfo=None) - EPOCH - (moment.utcoffset() or timedelta())
+    return since / timedelta(milliseconds=1)
+
+
 def parse_date(text: str, order: str = "dmy") -> float | None:
     """The milliseconds since 1970 that `text` names, if it is a date.
 
     Args:
-        text: Such as `2024-03-01`, `1.3.2024`, `03/01/24 2:30 PM` or `1 March 2024`.
+        text: Such as `2024-03-01`, `1.3.2024`, `03/01/24 2:30 PM` or `1 March 2024`. A month such
+            as `2024-03` stands for its first day, and a time alone for that time on day 0.
         order: `"dmy"` or `"mdy"`, for when only numbers are given and the year is last.
 
     Examples:
         >>> parse_date("01/02/1970", "mdy"), parse_date("Jan 2, 1970"), parse_date("10-14-19x")
         (86400000.0, 86400000.0, None)
     """
+    if re.match(r"\d\d?:\d\d", text):
+        text = f"1970-01-01 {text}"
+    elif re.fullmatch(r"(19|20)\d\d-\d\d", text):
+        text += "-01"
     try:
         if re.match(r"\d{4}-\d\d-\d\d", text):
             return from_date(datetime.fromisoformat(text))
@@ -35,6 +51,11 @@ def parse_date(text: str, order: str = "dmy") -> float | None:
         return _milliseconds(match, order) if match else None
     except ValueError:  # there is no such day
         return None
+
+
+def is_date(text: str) -> bool:
+    """Whether `text` is a date with either the day or the month first."""
+    return any(parse_date(text, order) is not None for order in ORDERS)
 
 
 def _milliseconds(match: re.Match[str], order: str) -> float:
@@ -54,3 +75,19 @@ def _milliseconds(match: re.Match[str], order: str) -> float:
     number = int(month) if month.isdigit() else _MONTHS.index(month[:3]) + 1
     moment = datetime(century + int(year), number, int(day), hour, int(match["minute"] or 0))
     return from_date(moment) + 1000 * float(match["second"] or 0)
+
+
+def parse_declared_date(text: str, pattern: str) -> float | None:
+    """A date in the `strptime` format that its file declares.
+
+    As in Weka, a year of two digits lies in the century that began 80 years ago, and one of four
+    digits is taken as it stands.
+    """
+    for each in (pattern, pattern.replace("%y", "%Y")):
+        with suppress(ValueError):
+            moment = datetime.strptime(text, each)
+            if "%y" in each:
+                first = datetime.now().year - 80
+                moment = moment.replace(year=first + (moment.year - first) % 100)
+            return from_date(moment)
+    return None

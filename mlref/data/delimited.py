@@ -1,17 +1,17 @@
-"""CSV and TSV files as spreadsheets save them, with titles, empty rows, totals and footnotes."""
+"""CSV and TSV files as spreadsheets, R and pandas save them."""
 
 import csv
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 
-from mlref.data.layout import Layout, Row, filled, find_layout
-from mlref.data.margins import TOTAL_WORDS, drop_row_of_sums, is_footnote, is_totals
-from mlref.data.options import Options
-from mlref.data.text import JOINER, Grid, RowLimit, Sheet, TextColumn, first_row, not_text
+from mlref.data.header import Header
+from mlref.data.layout import Layout, Row, filled, is_prose
+from mlref.data.numbers import NA_WORDS
+from mlref.data.options import Reading
+from mlref.data.text import JOINER, Grid, RowLimit, Sheet, not_text
 from mlref.errors import InputError
 
 SEPARATORS = "\t;,|"
@@ -19,46 +19,63 @@ _LOOK_AHEAD = 200
 
 
 def read_delimited(
-    path: Path, lines: Iterator[str], options: Options, limit: RowLimit | None
+    path: Path, lines: Iterator[str], reading: Reading, limit: RowLimit | None, like: Header | None
 ) -> Iterator[Sheet]:
     """Find the table in a CSV file."""
-    head = list(islice(lines, _LOOK_AHEAD))
+    head, options = list(islice(lines, _LOOK_AHEAD)), reading.options
     if any(JOINER in line for line in head):
         raise not_text(path)
     separator = options.separator
     if head and (hint := re.fullmatch(r'"?sep=(.)"?\s*', head[0])):  # Excel's own first line
         separator, head[0] = separator or hint[1], "\n"
-    separator = separator or _find_separator(head)
+    separator = reading.separator = separator or _find_separator(head)
 
-    rows = _rows(path, chain(head, lines), separator)
-    top = list(islice((row for row in rows if filled(row[1])), _LOOK_AHEAD))
-    layout = find_layout(path, top, options.header)
-    file = Sheet([], named=layout.header is not None, separator=separator)
+    rows, top = _rows(path, chain(head, lines), separator), list[Row]()
+    layout = Layout(path, [], options.missing, like)
+    while len(layout.rows) < _LOOK_AHEAD and (row := next(rows, None)):
+        top.append(Row(*row))
+        layout.rows += top[-1:] if filled(row[1]) else []
+    if not layout.rows:
+        raise InputError(f"{path} is empty. A table needs a row of column names and rows of data.")
+    _name_row_names(layout, separator)
+    skipped: dict[str, list[int]] = defaultdict(list)
+    header = layout.take_header(options.header, skipped)
+    names, file = _names(header, layout), Sheet([], named=header is not None)
     if separator != ",":
         file.notes.append(f"Cells are separated by {separator!r}.")
-    skipped: dict[str, list[int]] = {}
-    if layout.title:
-        skipped["above the table"] = layout.title
-    if layout.units:
-        skipped["units below the header"] = [layout.units]
+    if not header:
+        file.notes.append("There is no header, so the columns are called 'column 1' and so on.")
+    quoted = [place for place in range(len(names)) if _is_quoted(place, layout.rows, separator)]
+    file.quoted = {names[place] for place in quoted}
 
-    names = [" ".join(name.split()) for name in layout.header or []]
-    names = (names + [""] * layout.width)[: layout.width]
-    kept: dict[int, str] | None = None
-    data = _data(path, chain(top[layout.first_row :], rows), layout, skipped)
-    for grid, is_last in _grids(path, data, layout.width, limit):
-        columns = grid.columns(names)
-        kept = _name_columns(file, columns) if kept is None else kept
-        _check_margins(columns, kept)
-        sheet = file.holding([replace(columns[at], name=name) for at, name in kept.items()])
-        del columns
-        if is_last and drop_row_of_sums(sheet.columns, sheet.settled):
-            skipped.setdefault("totals", []).append(grid.lines[-1])
+    def chunk(grid: Grid, is_last: bool) -> Sheet:
+        sheet = file.holding([])
+        sheet.is_last = is_last
+        for place, column in enumerate(grid.columns(names), start=1):
+            if column.name:
+                sheet.columns.append(column)
+            elif column.joined.strip(JOINER + " "):
+                if not header:
+                    row = next(row for row, cell in enumerate(column.cells) if cell.strip())
+                    raise column.error(row, "is beside the table. Give the columns a header.")
+                sheet.notes.append(f"Skipped column {place}: remarks without a heading.")
         for what, numbers in sorted(skipped.items(), key=lambda item: item[1]):
-            shown = ", ".join(map(str, numbers[:5])) + (", ..." if len(numbers) > 5 else "")
-            sheet.notes.append(f"Skipped line{'s' * (len(numbers) > 1)} {shown}: {what}.")
+            sheet.note_skipped(numbers, what)
         skipped.clear()
-        yield sheet
+        return sheet
+
+    above = max([header.line if header else 0, *chain(*skipped.values())])
+    below = chain((row for row in top if row.line > above), rows)
+    grid = Grid(path, len(names), limit)
+    for line, cells, text in _data(layout, header, names, below, skipped, file.skipped):
+        for place in quoted:  # R quotes every label, and writes a missing one as a bare NA
+            if cells[place].lower() in NA_WORDS and f'"{cells[place]}"' not in text:
+                cells[place] = ""
+        if not grid.room:
+            yield chunk(grid, is_last=False)
+            grid = Grid(path, len(names), limit)
+        grid.add(cells, line)
+    yield chunk(grid, is_last=True)
 
 
 def _find_separator(head: list[str]) -> str:
@@ -74,128 +91,142 @@ def _find_separator(head: list[str]) -> str:
         return max(widths.values(), default=0)
 
     best = max(SEPARATORS, key=agreement)
-    if 2 * agreement(best) > sum(1 for line in head if line.strip()) or agreement(best) > 1:
-        return best
-    return "," if agreement(",") or not agreement(" ") else " "
+    return best if agreement(best) else " " if agreement(" ") else ","
 
 
-def _rows(path: Path, lines: Iterable[str], separator: str) -> Iterator[Row]:
-    if separator == " ":
-        lines = (line.strip() + "\n" for line in lines)
-    ended = False
+def _rows(path: Path, lines: Iterable[str], separator: str) -> Iterator[tuple[int, list[str], str]]:
+    """The fields of a `Row` for each row."""
+    text = ""
 
     def source() -> Iterator[str]:
-        nonlocal ended
-        yield from lines
-        ended = True  # a row that arrives after this ran on to the end inside quotation marks
+        nonlocal text
+        for text in lines:
+            yield text.strip() + "\n" if separator == " " else text
+        text = ""  # a row that arrives after this ran on to the end inside quotation marks
 
     reader = csv.reader(source(), delimiter=separator, skipinitialspace=True)
     line = 1
     try:
         for cells in reader:
-            if ended:
+            if not text or (reader.line_num > line and _swallows_rows(cells, separator)):
                 raise csv.Error
-            yield line, cells
+            yield line, cells, text
             line = reader.line_num + 1
     except csv.Error:
         raise InputError(
-            f"{path}, line {line}: a quotation mark is never closed, or a cell is longer than "
-            f'{csv.field_size_limit():,} characters. Inside a quoted cell, write " as "".'
+            f"{path}, line {line}: a quotation mark is never closed on this line, or a cell is "
+            f"longer than {csv.field_size_limit():,} characters. Put the whole cell in quotation "
+            'marks, on one line, and inside it write " as "".'
         ) from None
 
 
+def _swallows_rows(cells: list[str], separator: str) -> bool:
+    """Whether each line of a row that runs over several has the cells of a whole row."""
+    text = separator.join(cells)
+    is_sentence = len(cells) < 3 and ", " in text
+    widths = {line.count(separator) + 1 for line in text.splitlines() if line}
+    return widths == {len(cells)} and len(cells) > 1 and not is_sentence
+
+
+def _name_row_names(layout: Layout, separator: str) -> None:
+    """R's `write.table` gives the first column, of row names, no cell in the header."""
+    first, *below = layout.rows
+    if below and {len(row.cells) for row in below} == {len(first.cells) + 1} and first.cells[1:]:
+        are_names = len({row.cells[0] for row in below}) == len(below)
+        is_r = separator != "," or below[0].text[0] == '"'  # or else it may be a decimal comma
+        is_title = len(below) > 1 and layout.is_header(below[0].cells, below[1:])
+        if are_names and is_r and not is_title and any(row.cells[-1] for row in below):
+            first.cells.insert(0, "")
+
+
+def _names(header: Row | None, layout: Layout) -> list[str]:
+    """The name of each column, or `""` for an empty margin or a column of stray remarks."""
+    rows = layout.rows
+    times = Counter(place for row in rows for place, cell in enumerate(row.cells) if cell.strip())
+    if not header:
+        places = range(len(rows[0].cells))
+        used = places if layout.like else range(min(times), max(times) + 1)
+        return [f"column {place - used[0] + 1}" * (place in used) for place in places]
+    names = [" ".join(name.split()) for name in header.cells]
+    last = max(place for place, name in enumerate(names) if name)
+    for place, name in enumerate(names):
+        if not name and times[place] > (len(rows) / 2 if place > last else 0):
+            names[place] = f"column {place + 1}"
+    return names
+
+
+def _is_quoted(place: int, rows: list[Row], separator: str) -> bool:
+    """Whether a column's labels are all in quotation marks, which some of them do not need."""
+    cells = ((row.cells[place], row.text) for row in rows if place < len(row.cells))
+    needless = False
+    for cell, text in cells:
+        if cell and cell.lower() not in NA_WORDS and '"' not in cell and "\n" not in cell:
+            if f'"{cell}"' not in text and not cell[0] == cell[-1] == "'":
+                return False
+            needless |= separator not in cell
+    return needless
+
+
 def _data(
-    path: Path, rows: Iterable[Row], layout: Layout, skipped: dict[str, list[int]]
-) -> Iterator[Row]:
-    """The rows of data. The lines of all that is not data are added to `skipped`."""
-    width = layout.width
-    doubtful = TOTAL_WORDS | {"", *(layout.header or [])[:1]}
-    footnotes: list[Row] = []
-    for line, cells in rows:
-        if len(cells) == width and cells[0] not in doubtful and cells[-1] and not footnotes:
-            yield line, cells  # the usual case, kept quick
+    layout: Layout,
+    header: Row | None,
+    names: list[str],
+    rows: Iterable[tuple[int, list[str], str]],
+    skipped: dict[str, list[int]],
+    kept_above: list[int],
+) -> Iterator[tuple[int, list[str], str]]:
+    """The rows of data. Every other line is added to `skipped`, unless it is empty."""
+    width, heading = len(names), header.cells if header else [""]
+    needed = max(place for place, name in enumerate(names) if name) + 1
+    held: list[Row] = []  # what these rows are depends on whether more data follows
+    kept = 0
+    for row in rows:
+        line, cells, text = row
+        if len(cells) == width and cells[0] != heading[0] and cells[0] and cells[-1] and not held:
+            kept += 1
+            yield row  # the usual case, kept quick
             continue
         words = filled(cells)
-        if not words:
-            continue
-        if layout.header and words == filled(layout.header):
-            skipped.setdefault("the header again", []).append(line)
-        elif is_totals(words, layout):
-            skipped.setdefault("totals", []).append(line)
-        elif words[0].startswith("#") and len(words) < len(layout.used):
-            skipped.setdefault("a comment", []).append(line)
-        elif is_footnote(cells, words, layout):
-            footnotes.append((line, cells))
-        elif len(cells) < layout.used[-1] + 1 or filled(cells[width:]):
-            raise _ragged(path, line, cells, layout)
+        is_comment = len(cells) != width and bool(re.match(r"\s*#([\s#]|[^,;\t|]*$)", text))
+        if is_comment or (words and words == filled(heading) and _repeats_header(layout, *row[:2])):
+            skipped["a comment" if is_comment else "the header again"].append(line)
+            held.append(Row(line, [], ""))
+        elif not words or (len(cells) < needed and (len(cells) == 1 or is_prose(words))):
+            held.append(Row(*row))
         else:
-            for note_line, note in footnotes:  # more data follows, so they were no footnotes
-                if len(note) < width:
-                    raise _ragged(path, note_line, note, layout)
-                yield note_line, note[:width]
-            footnotes = []
-            yield line, (cells + [""] * width)[:width]
-    if footnotes:
-        skipped["below the table"] = [line for line, _ in footnotes]
+            for each in [*held, Row(*row)]:
+                # Among rows to classify, a row of empty cells is a row of missing values.
+                if filled(each.cells) or (layout.like and len(each.cells) >= needed):
+                    kept += 1
+                    yield _whole(layout.path, each, needed, width)
+                elif layout.like:
+                    kept_above.append(kept)
+            held.clear()
+    for line, cells, _ in held:
+        if filled(cells) or (layout.like and len(cells) >= needed):
+            skipped["below the table"].append(line)
 
 
-def _grids(
-    path: Path, rows: Iterable[Row], width: int, limit: RowLimit | None
-) -> Iterator[tuple[Grid, bool]]:
-    """The rows a chunk at a time, and whether each chunk is the last."""
-    grid = Grid(path, width, limit)
-    for line, cells in rows:
-        if not grid.room:
-            yield grid, False
-            grid = Grid(path, width, limit)
-        grid.add(cells, line)
-    yield grid, True
+def _repeats_header(layout: Layout, line: int, cells: list[str]) -> bool:
+    if (verdict := layout.is_header(cells, layout.rows)) is None:
+        raise InputError(
+            f"{layout.path}, line {line} could be the header again or a row of data. Delete it if "
+            "it is the header, and rename a column if it is data."
+        )
+    return verdict
 
 
-def _ragged(path: Path, line: int, cells: list[str], layout: Layout) -> InputError:
+def _whole(path: Path, row: Row, needed: int, width: int) -> tuple[int, list[str], str]:
+    """A row with the table's width, to which only empty margins may be added or taken."""
+    line, cells, text = row
+    if len(cells) >= needed and not filled(cells[width:]):
+        return line, (cells + [""] * width)[:width], text
     remedy = (
         "Put quotation marks around a cell that holds the separator"
-        if len(cells) > layout.width
+        if len(cells) > width
         else "Give every row all its cells, leaving unknown ones empty"
     )
-    return InputError(
+    raise InputError(
         f"{path}, line {line} has {len(cells)} cell{'s' * (len(cells) != 1)}, but the table has "
-        f"{layout.width} columns. {remedy}, or name another separator with --separator."
+        f"{width} columns. {remedy}, or name another separator with --separator."
     )
-
-
-def _name_columns(sheet: Sheet, columns: list[TextColumn]) -> dict[int, str]:
-    """By place, the columns that have a name or some cells, less a data frame's row numbers."""
-    kept: dict[int, str] = {}
-    for place, column in enumerate(columns):
-        if not column.name and _is_empty(column):
-            continue
-        if not column.name and sheet.named and not kept and _is_row_numbers(column):
-            sheet.notes.append("Skipped the first column: row numbers without a heading.")
-            continue
-        kept[place] = column.name or f"column {len(kept) + 1}"
-    if not sheet.named:
-        sheet.notes.append("There is no header, so the columns are called 'column 1' and so on.")
-    return kept
-
-
-def _check_margins(columns: list[TextColumn], kept: dict[int, str]) -> None:
-    """Refuse to lose cells that turn up in a column which the first chunk showed to be a margin."""
-    for place, column in enumerate(columns):
-        is_leftmost = place < min(kept, default=0)
-        if place in kept or _is_empty(column) or (is_leftmost and _is_row_numbers(column)):
-            continue
-        values, codes = column.distinct()
-        stray = (n for n, value in enumerate(values) if value and not value.isdigit())
-        row = first_row(codes, next(stray, int(values[0] is None and len(values) > 1)))
-        raise replace(column, name=f"column {place + 1}").error(
-            row, "is in a column that has no heading and held no data before. Give it a heading."
-        )
-
-
-def _is_empty(column: TextColumn) -> bool:
-    return not column.joined.strip(JOINER + " ")
-
-
-def _is_row_numbers(column: TextColumn) -> bool:
-    return column.joined.replace(JOINER, "").isdigit()

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from datetime import date, datetime
+from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from numbers import Real
 from typing import Any, NamedTuple
@@ -11,12 +11,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mlref.backend import Array, to_host
-from mlref.data.interpret import Interpreter
+from mlref.data.dates import EPOCH, from_date, is_date
+from mlref.data.interpret import Interpreter, without_missing
 from mlref.data.labels import label_text
 from mlref.data.numbers import parse_number
-from mlref.data.options import Options
-from mlref.data.table import Attribute, Column, Table, from_date
-from mlref.data.text import JOINER, Sheet, TextColumn, distinct, plain_cell
+from mlref.data.options import Options, Reading
+from mlref.data.table import Attribute, Column, Table
+from mlref.data.text import JOINER, Sheet, TextColumn, distinct
 from mlref.errors import InputError, no_such
 
 _PLAIN_NUMBERS = {float, int, type(None), np.float64, np.float32, np.int64, np.int32}
@@ -36,16 +37,26 @@ class Raw(NamedTuple):
     categories: list[Any] | None = None
 
 
-def as_table(X: Any, nominal: Sequence[str | int] = (), numeric: Sequence[str | int] = ()) -> Table:
+def as_table(
+    X: Any,
+    nominal: Sequence[str | int] = (),
+    numeric: Sequence[str | int] = (),
+    *,
+    decimal: str | None = None,
+    dates: str | None = None,
+) -> Table:
     """Make a table of a data frame, an array, a list of rows, or a dict of columns.
 
     Numbers are numeric. Text, booleans and categorical columns are nominal, except for text that
-    is plainly measurements, such as `"21.5"`. `None`, NaN, `""` and `"?"` are gaps.
+    is plainly measurements or dates, such as `"21.5"`. `None`, NaN, `""` and `"?"` are missing
+    values.
 
     Args:
         X: The data.
         nominal: Names or places of columns that hold categories, even if they are numbers.
-        numeric: Names or places of columns that hold numbers. Their other cells become gaps.
+        numeric: Names or places of columns that hold numbers. Their other cells are missing.
+        decimal: The decimal mark in text, if the cells leave it in doubt.
+        dates: Whether the text 01/02/2024 is `"dmy"` or `"mdy"`, if the cells leave it in doubt.
 
     Examples:
         >>> as_table([[9, "x", 1], [10, "y", 2]], nominal=[2])
@@ -55,14 +66,22 @@ def as_table(X: Any, nominal: Sequence[str | int] = (), numeric: Sequence[str | 
         return table
     columns, rows, named = raw_columns(X)
     names = [column.name for column in columns]
-    kinds = {}
-    for kind, keys in (("nominal", nominal), ("forced", numeric)):
+    said: dict[str, Any] = {"nominal": [], "numeric": [], "decimal": decimal, "dates": dates}
+    for kind, keys in (("nominal", nominal), ("numeric", numeric)):
         for key in [keys] if isinstance(keys, str) else keys:
             if str(key) not in names and key not in range(len(names)):
                 raise no_such("column", key, names)
-            kinds[str(key) if str(key) in names else names[int(key)]] = kind
-    table = Table.of([convert(column, kinds.get(column.name)) for column in columns], rows, named)
+            said[kind].append(str(key) if str(key) in names else names[int(key)])
+    table = table_of(columns, rows, named, Reading(Options(**said)))
     return replace(table, weights=X.weights) if isinstance(X, Table) else table
+
+
+def table_of(columns: Sequence[Raw], rows: int, named: bool, reading: Reading) -> Table:
+    """Convert some columns, each to the kind that the reading's options or its values say."""
+    kinds = dict.fromkeys(reading.options.nominal, "nominal")
+    kinds |= dict.fromkeys(reading.options.numeric, "numeric")
+    converted = [convert(column, kinds.get(column.name), reading) for column in columns]
+    return replace(Table.of(converted, rows, named), reading=reading)
 
 
 def ready_table(X: Any) -> Table | None:
@@ -90,7 +109,7 @@ def raw_columns(X: Any) -> tuple[list[Raw], int, bool]:
     if isinstance(X, list | tuple) and X and all(isinstance(row, Mapping) for row in X):
         X = {name: [row.get(name) for row in X] for name in {k: 0 for row in X for k in row}}
     if isinstance(X, Mapping):
-        columns = [raw_column(values, str(name)) for name, values in X.items()]
+        columns = [raw_column(values, _name(name)) for name, values in X.items()]
         if len({len(column.values) for column in columns}) > 1:
             raise InputError("The columns of X have different lengths.")
         return columns, len(columns[0].values) if columns else 0, True
@@ -114,12 +133,12 @@ def _frame_columns(X: Any) -> tuple[list[Raw], int, bool]:
         raise InputError(
             f"X must be a frame in memory with distinct column names: {error}"
         ) from None
-    named = any(isinstance(name, str) for name in frame.columns)
-    columns = [
-        _series(series, str(series.name) if named else f"x{j}")
-        for j, series in enumerate(frame.iter_columns())
-    ]
-    return columns, len(frame), named
+    columns = [_series(series, _name(series.name)) for series in frame.iter_columns()]
+    return columns, len(frame), True
+
+
+def _name(label: object) -> str:
+    return f"x{label}" if isinstance(label, int | np.integer) else str(label)
 
 
 def raw_column(values: Any, name: str) -> Raw:
@@ -160,38 +179,37 @@ def is_gap(value: Any) -> bool:
     return value is None or type(value).__name__ == "NAType" or bool(value != value)
 
 
-def convert(raw: Raw, kind: str | None = None) -> Column:
-    """A column as `"nominal"`, `"numeric"`, `"date"`, `"forced"` to be numeric, or as it comes."""
-    values = raw.values
+def convert(raw: Raw, kind: str | None, reading: Reading) -> Column:
+    """A column as `"nominal"`, `"numeric"`, `"date"`, or as it comes."""
+    values, forced = raw.values, raw.name in reading.options.numeric
     if values.dtype.kind == "c":
         raise InputError(f"Complex data not supported: column {raw.name!r} holds complex numbers.")
-    if values.dtype.kind == "M":
-        values = values.astype("datetime64[ms]").astype(object)
+    if values.dtype.kind in "Mm":
+        values = values.astype(f"{values.dtype.kind}8[us]").astype(object)
     if kind == "nominal" or (kind is None and raw.categories is not None):
-        return _nominal(raw, *_distinct(raw.name, values))
-    if values.dtype.kind in "fiu" or (
-        values.dtype == object and set(map(type, values)) <= _PLAIN_NUMBERS
+        return _nominal(raw, *_distinct(raw.name, values), reading)
+    plain = _PLAIN_NUMBERS | {bool, np.bool_} if kind == "numeric" else _PLAIN_NUMBERS
+    if ({values.dtype.type} if values.dtype != object else set(map(type, values))) <= plain or (
+        values.dtype.kind in "fiu"
     ):
-        return Attribute(raw.name), _finite(raw.name, values.astype(float), kind == "forced")
+        return Attribute(raw.name), without_missing(_finite(raw.name, values, forced), reading)
 
     found, codes = _distinct(raw.name, values)
     known = [value for value in found if not is_gap(value)]
-    if known and all(isinstance(value, date) for value in known):
-        cells = [math.nan if is_gap(value) else _milliseconds(value) for value in found]
-        return Attribute(raw.name, is_date=True), np.array(cells).take(codes)
+    if known and all(_milliseconds(value) is not None for value in known):
+        cells = np.array([math.nan if is_gap(v) else _milliseconds(v) for v in found]).take(codes)
+        if isinstance(known[0], timedelta):
+            return Attribute(raw.name), cells / 1000  # a length of time, in seconds
+        return Attribute(raw.name, is_date=True), cells
     if kind is None and not _may_be_numbers(found, untyped=values.dtype.kind == "U"):
-        return _nominal(raw, found, codes)
+        return _nominal(raw, found, codes, reading)
 
     texts = np.array(["" if is_gap(value) else str(value) for value in found], dtype=object)
-    joined = JOINER.join(texts.take(codes))
-    column = TextColumn(raw.name, joined, len(codes), lambda row: f"Row {row} of X", plain_cell)
-    interpreter = Interpreter(Sheet([column]), Options(keep_case=True))
-    if kind == "date":
-        return interpreter.dates(column)
+    column = TextColumn(raw.name, JOINER.join(texts.take(codes)), range(len(codes)), "Row {} of X")
+    interpreter = Interpreter(Sheet([column]), reading)
     if kind is not None:
-        return interpreter.numbers(column, forced=kind == "forced")
-    attribute, cells = interpreter.undeclared(column)
-    return _nominal(raw, found, codes) if attribute.kind == "nominal" else (attribute, cells)
+        return (interpreter.dates if kind == "date" else interpreter.numbers)(column, forced)
+    return interpreter.quantities(column) or _nominal(raw, found, codes, reading)
 
 
 def _distinct(name: str, values: Array) -> tuple[list[Any], Array]:
@@ -212,10 +230,12 @@ def _may_be_numbers(found: list[Any], untyped: bool) -> bool:
             return True
         if isinstance(value, str) and "." in value and parse_number(value) is not None:
             return True
-    return False
+    return any(isinstance(value, str) and is_date(value) for value in found[:3])
 
 
-def _nominal(raw: Raw, found: list[Any], codes: Array) -> Column:
+def _nominal(raw: Raw, found: list[Any], codes: Array, reading: Reading) -> Column:
+    if missing := reading.options.missing:
+        found = [None if label_text(value) in missing else value for value in found]
     declared = [label_text(category) for category in raw.categories or []]
     known = [value for value in found if not is_gap(value)]
     labels = tuple(dict.fromkeys(declared or map(label_text, in_order(known))))
@@ -231,15 +251,29 @@ def in_order(values: list[Any]) -> list[Any]:
     return sorted(values, key=lambda v: (0, v) if isinstance(v, Real) else (1, str(v)))
 
 
-def _finite(name: str, numbers: Array, forced: bool) -> Array:
+def _finite(name: str, values: Array, forced: bool) -> Array:
+    try:
+        numbers = values.astype(float)
+    except OverflowError:  # a whole number of hundreds of digits
+        numbers = np.array([math.inf if abs(v or 0) > 1e308 else v for v in values], dtype=float)
     infinite = np.isinf(numbers)
     if infinite.any() and not forced:
         raise InputError(
-            f"Row {infinite.argmax()} of X holds inf in column {name!r}. "
-            "Replace it by a finite number, or by NaN if it is unknown."
+            f"Row {infinite.argmax()} of X holds inf, or a number beyond 1e308, in column "
+            f"{name!r}. Replace it by a finite number, or by NaN if it is unknown."
         )
     return np.where(infinite, np.nan, numbers)
 
 
-def _milliseconds(day: date) -> float:
-    return from_date(day if isinstance(day, datetime) else datetime(day.year, day.month, day.day))
+def _milliseconds(value: Any) -> float | None:
+    """A date, a time of day, a length of time or a pandas period as a number; otherwise `None`."""
+    match getattr(value, "start_time", value):
+        case datetime() as moment:
+            return from_date(moment)
+        case date() as day:
+            return from_date(datetime.combine(day, time()))
+        case time() as hour:
+            return from_date(datetime.combine(EPOCH, hour))
+        case timedelta() as length:
+            return length / timedelta(milliseconds=1)
+    return None

@@ -1,8 +1,9 @@
 """What a fitted model remembers of its data, so that it can read new rows the same way."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -10,7 +11,10 @@ import numpy as np
 
 from mlref.backend import Array
 from mlref.data.frames import convert, in_order, is_gap, raw_column, raw_columns, ready_table
+from mlref.data.identifiers import HANDFUL
 from mlref.data.labels import label_text, match_labels
+from mlref.data.numbers import is_number, means_no_number
+from mlref.data.options import Reading
 from mlref.data.table import Attribute, Column, Table
 from mlref.data.text import distinct
 from mlref.errors import InputError, listing, no_such
@@ -29,6 +33,8 @@ class Header:
         named: Whether the column names are the user's.
         target: The name of the class column.
         target_place: Its place among the columns of the training file.
+        reading: How the training data was read, which is how new rows are read too.
+        n_rows: How many training rows there were, if they all came at once.
     """
 
     attributes: tuple[Attribute, ...]
@@ -36,6 +42,13 @@ class Header:
     named: bool = True
     target: str = "class"
     target_place: int = -1
+    reading: Reading = field(default_factory=Reading)
+    n_rows: int = 0
+
+    @property
+    def names(self) -> list[str]:
+        """The attributes' names."""
+        return [attribute.name for attribute in self.attributes]
 
     @cached_property
     def class_order(self) -> Array:
@@ -45,7 +58,7 @@ class Header:
         return np.array([place[label] for label in in_order(classes)])
 
     def encode(self, X: Any, model: str = "the model") -> Array:
-        """New rows as cells of the training table. A label never seen there becomes a gap.
+        """New rows as cells of the training table. A label never seen there is a missing value.
 
         Columns are matched by name when both sides have names, and otherwise by position.
         """
@@ -56,25 +69,67 @@ class Header:
         converted = []
         for attribute, (found, cells) in zip(self.attributes, columns, strict=True):
             if attribute.labels is not None:
-                number = [*match_labels(found.labels or (), attribute.labels), None]
-                cells = np.array(number, dtype=float)[np.fmax(cells, -1).astype(int)]
+                places = self._places(found.labels or (), attribute)
+                if None in places:
+                    self.unseen(attribute, found, cells)
+                cells = np.array([*places, None], dtype=float)[np.fmax(cells, -1).astype(int)]
             converted.append((attribute, cells))
         return Table.of(converted, rows).cells
+
+    def _places(self, labels: Sequence[str], attribute: Attribute) -> list[int | None]:
+        return match_labels(labels, attribute.labels or (), self.reading.options.keep_case)
+
+    def unseen(self, ours: Attribute, found: Attribute, cells: Array, where: str = "") -> list[str]:
+        """The labels of new rows that training never had.
+
+        A few are missing values. If there are no others, the column is a mistake and is refused,
+        unless it had so many values in training that new ones are to be expected.
+        """
+        codes, rows = np.unique(cells[cells >= 0].astype(int), return_counts=True)
+        used = [(found.labels or ())[code] for code in codes.tolist()]
+        places = self._places(used, ours)
+        unseen = [label for label, place in zip(used, places, strict=True) if place is None]
+        words, n_labels = [w for w in unseen if not means_no_number(w)], len(ours.labels or ())
+        is_closed = 0 < n_labels <= min(0.8 * self.n_rows, 4 * rows.sum())
+        if unseen == used and is_closed and len(words) > (rows.sum() <= HANDFUL):
+            raise InputError(
+                f"{where}No value of {ours.name!r} was seen in training. It has "
+                f"{listing(words, 3)}, and the model knows {listing(ours.labels or (), 3)}. Spell "
+                "them as in training, or leave the cells empty if they are unknown."
+            )
+        return unseen
+
+    def are_names(self, cells: Sequence[str]) -> bool:
+        """Whether a row of a file has the names of all the attributes."""
+        return self.named and None not in match_names(self.names, cells)
+
+    def are_values(self, cells: Sequence[str]) -> bool:
+        """Whether most of a row's cells are numbers, or labels that were seen in training."""
+        labels = {label.lower() for a in self.attributes for label in a.labels or ()}
+        labels |= {label_text(label).lower() for label in self.classes.tolist()}
+        known = [
+            cell.lower() in labels or is_number(cell) or means_no_number(cell) for cell in cells
+        ]
+        return 2 * sum(known) > len(cells)
 
     def columns_of(self, X: Any, model: str = "the model") -> tuple[list[Column], int]:
         """The columns of `X` that match ours, as our kinds but with their own labels; its rows."""
         columns, rows, named = raw_columns(X)
-        places = self._find([column.name for column in columns], named, model)
-        pairs = zip(self.attributes, places, strict=True)
-        return [convert(columns[place], attribute.kind) for attribute, place in pairs], rows
+        places = self._find([column.name for column in columns], named, X, model)
+        reading = self.reading.for_new_rows()
+        return [
+            convert(columns[place]._replace(name=attribute.name), attribute.kind, reading)
+            for attribute, place in zip(self.attributes, places, strict=True)
+        ], rows
 
     def encode_row(self, row: Any, model: str = "the model") -> Array:
         """One row, however it is held, as cells of shape `(1, columns)`."""
         if hasattr(row, "to_frame") and hasattr(row, "T"):  # a pandas series
             row = row.to_frame().T
         elif isinstance(row, Mapping):
-            names = [attribute.name for attribute in self.attributes]
-            places = match_labels(map(str, row), [*names, self.target])
+            names = self.names
+            others = [self.target, *(name for name in self.reading.columns if name not in names)]
+            places = match_names([*map(str, row)], list(dict.fromkeys([*names, *others])))
             if None in places:
                 raise no_such("column", list(row)[places.index(None)], names)
             given = dict(zip(places, row.values(), strict=True))
@@ -86,21 +141,26 @@ class Header:
         return cells
 
     def _fits_as_it_is(self, table: Table) -> bool:
+        if any(map(is_number, self.reading.options.missing)):
+            return False
         if table.named or table.shape[1] != len(self.attributes):
             return table.attributes == self.attributes
         pairs = zip(table.attributes, self.attributes, strict=True)
         return all(theirs.labels == ours.labels for theirs, ours in pairs)
 
-    def _find(self, names: list[str], named: bool, model: str) -> list[int]:
-        wanted = [attribute.name for attribute in self.attributes]
+    def _find(self, names: list[str], named: bool, X: Any, model: str) -> list[int]:
+        wanted = self.names
         if named and self.named:
-            places = match_labels(wanted, names)
-            if absent := [name for name, at in zip(wanted, places, strict=True) if at is None]:
+            places = match_names(wanted, names)
+            absent = [name for name, at in zip(wanted, places, strict=True) if at is None]
+            if not absent:
+                return [place or 0 for place in places]
+            # A frame that was made from an array has only its places for labels.
+            if len(absent) < len(wanted) or list(getattr(X, "columns", ())) != [*range(len(names))]:
                 raise InputError(
                     f"X lacks columns that {model} was fitted on: {listing(absent)}. "
                     f"It has {listing(names)}."
                 )
-            return [place or 0 for place in places]
         if len(names) != len(wanted):
             raise InputError(
                 f"X has {len(names)} features, but {model} is expecting {len(wanted)} features "
@@ -129,11 +189,26 @@ class Header:
         found, codes = distinct_classes(raw_column(y, "y").values.ravel().tolist())
         known = [label_text(label) for label in self.classes.tolist()]
         places = match_labels(map(label_text, found), known)
+        missing = [*self.reading.options.missing, *self.reading.missing]
         numbers = [
-            place if place is not None else NO_CLASS if is_gap(label) else UNSEEN_CLASS
+            place
+            if place is not None
+            else NO_CLASS
+            if is_gap(label) or label_text(label) in missing
+            else UNSEEN_CLASS
             for label, place in zip(found, places, strict=True)
         ]
         return np.array(numbers, dtype=np.intp).take(codes)
+
+
+def match_names(wanted: Sequence[str], found: Sequence[str]) -> list[int | None]:
+    """Each column's place among those found. A frame's column `3` is called `x3`."""
+    places = match_labels(wanted, found)
+    if None not in places:
+        return places
+    numbered = [[re.sub(r"^x(?=\d+$)", "", name) for name in names] for names in (wanted, found)]
+    pairs = zip(places, match_labels(*numbered), strict=True)  # type: ignore[arg-type]
+    return [by_number if place is None else place for place, by_number in pairs]
 
 
 def distinct_classes(labels: list[Any]) -> tuple[list[Any], Array]:

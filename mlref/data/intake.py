@@ -9,10 +9,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mlref.backend import Array
-from mlref.data.frames import Raw, convert, in_order, is_gap, raw_column, raw_columns, ready_table
+from mlref.data.frames import Raw, in_order, is_gap, raw_column, raw_columns, ready_table, table_of
 from mlref.data.header import NO_CLASS, Header, distinct_classes
+from mlref.data.identifiers import IdentifierWarning, identifiers_in, warning_about
 from mlref.data.interpret import FEW
 from mlref.data.numbers import parse_number
+from mlref.data.options import Reading
 from mlref.data.table import Attribute, Declaration, Labels, Table
 from mlref.errors import InputError, listing
 
@@ -104,8 +106,8 @@ def examples(X: Any, y: Any, sample_weight: Any = None) -> Examples:
     kept: Any = slice(None) if weights is None or weights.all() else np.flatnonzero(weights)
     target = target._replace(values=target.values[kept])
     if table is None:
-        converted = [convert(column._replace(values=column.values[kept])) for column in columns]
-        table = Table.of(converted, len(target.values), named)
+        columns = [column._replace(values=column.values[kept]) for column in columns]
+        table = table_of(columns, len(target.values), named, Reading())
     else:
         table = table[kept]
     if rows == 0:
@@ -119,10 +121,19 @@ def examples(X: Any, y: Any, sample_weight: Any = None) -> Examples:
     declared = getattr(y, "declaration", None) or Declaration(target.name, (), -1)
     classes, numbers = _classes(target._replace(name=declared.name), declared, table)
     place = declared.place if declared.place <= len(table.attributes) else -1
-    header = Header(table.attributes, classes, table.named, declared.name, place)
+    header = Header(
+        table.attributes, classes, table.named, declared.name, place, table.reading, len(table)
+    )
     degrees = y[kept].degrees if isinstance(y, Labels) and y.ndim == 1 else None
     kept = None if isinstance(kept, slice) else kept
     return Examples(replace(table, weights=weights), numbers, header, kept, degrees)
+
+
+def warned_of_identifiers(training: Examples) -> Examples:
+    """The same examples. A warning names the columns that look like identifiers."""
+    if len(training.X.attributes) > 1 and (names := identifiers_in(training.X)):
+        warnings.warn(warning_about(names), IdentifierWarning, stacklevel=3)
+    return training
 
 
 def examples_like(header: Header, X: Any, y: Any) -> Examples:
@@ -158,7 +169,7 @@ def checked_weights(sample_weight: Any, rows: int) -> Array | None:
         return None
     try:
         weights = np.asarray(sample_weight, dtype=float)
-    except (TypeError, ValueError):
+    except (OverflowError, TypeError, ValueError):
         raise InputError("sample_weight must hold one number for each row.") from None
     if weights.shape != (rows,):
         raise InputError(f"sample_weight has the shape {weights.shape}, but there are {rows} rows.")

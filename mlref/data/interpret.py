@@ -5,27 +5,27 @@ Where a column could be read in two ways that give different trees, this asks in
 
 import math
 from collections import defaultdict
-from collections.abc import Callable
-from datetime import datetime
+from collections.abc import Callable, Mapping
 from functools import cached_property, partial
 
 import numpy as np
 
 from mlref.backend import Array
-from mlref.data.dates import ORDERS, parse_date
+from mlref.data.dates import ORDERS, is_date, parse_date, parse_declared_date
 from mlref.data.labels import case_may_matter, loosely, match_labels
 from mlref.data.numbers import (
-    NOT_AVAILABLE,
+    NA_WORDS,
     decimal_mark,
     is_number,
     marked_cells,
+    means_no_number,
     parse_number,
     plain_numbers,
 )
-from mlref.data.options import Options
-from mlref.data.table import Attribute, Column, from_date
+from mlref.data.options import Reading
+from mlref.data.table import Attribute, Column
 from mlref.data.text import Sheet, TextColumn, first_row
-from mlref.errors import listing
+from mlref.errors import InputError, listing
 
 Parser = Callable[[str], float | None]
 
@@ -33,36 +33,66 @@ FEW = 12
 """So few distinct values suggest categories, even if most are whole numbers."""
 
 
-class Interpreter:
-    """Converts the columns of one sheet, and adds what it decided to the sheet's notes."""
+class StrayCells(InputError):
+    """Cells that are not numbers or dates, in columns that are. It has a fault for each column."""
 
-    def __init__(self, sheet: Sheet, options: Options) -> None:
-        self.sheet, self.options, self.settled = sheet, options, sheet.settled
+    def __init__(self, faults: Mapping[str, str]) -> None:
+        super().__init__(faults)
+        self.faults = faults
+
+    def __str__(self) -> str:
+        names = repr(",".join(self.faults))
+        return " ".join(list(self.faults.values())[:FEW]) + (
+            f" Correct such cells, or say what to do: --ignore {names} leaves the column out, "
+            f"--numeric {names} makes them missing values, and --nominal {names} makes every "
+            "cell a category (ignore=, numeric= and nominal= in Python)."
+        )
+
+
+class Interpreter:
+    """Converts the columns of one sheet. What it decides goes into the reading and the notes.
+
+    `known` has the labels of each column in the file's earlier chunks, or in a model's training.
+    """
+
+    def __init__(
+        self, sheet: Sheet, reading: Reading, known: Mapping[str, tuple[str, ...]] = {}
+    ) -> None:
+        self.sheet, self.reading, self.options, self.known = sheet, reading, reading.options, known
 
     def undeclared(self, column: TextColumn) -> Column:
         """A column as whatever its cells suggest."""
         if (numbers := self._plain_numbers(column)) is not None:
             return Attribute(column.name), numbers
         values, codes = self._distinct(column)
+        return self._quantities(column, values, codes) or self._labels(column, values, codes)
+
+    def quantities(self, column: TextColumn) -> Column | None:
+        """A column as numbers or as dates, if that is what most of its cells are."""
+        return self._quantities(column, *self._distinct(column))
+
+    def _quantities(
+        self, column: TextColumn, values: list[str | None], codes: Array
+    ) -> Column | None:
         if _mostly(is_number, values, codes) and not _few_categories(values, codes):
             return self.numbers(column)
-        if _mostly(_is_date, values, codes):
-            return self.dates(column)
-        return self._labels(column, values, codes)
+        return self.dates(column) if _mostly(is_date, values, codes) else None
 
     def numbers(self, column: TextColumn, forced: bool = False) -> Column:
-        """A numeric column. If `forced`, what is not a number is a gap, not an error."""
+        """A numeric column. If `forced`, what is not a number is a missing value, not an error."""
         numbers = self._plain_numbers(column)
         if numbers is None:
             parse = partial(parse_number, mark=self._decimal_mark(column))
-            numbers = self._parsed(column, parse, "number", forced)
+            numbers = without_missing(self._parsed(column, parse, "number", forced), self.reading)
         return Attribute(column.name), numbers
 
     def dates(self, column: TextColumn, forced: bool = False) -> Column:
         """A column of dates."""
         parse: Parser
         if pattern := self.sheet.date_formats.get(column.name):
-            parse = partial(_parse_formatted, pattern=pattern)
+            parse = partial(parse_declared_date, pattern=pattern)
+            if pattern[:2] in ("%d", "%m"):
+                self.reading.date_orders[column.name] = "dmy" if pattern[1] == "d" else "mdy"
         else:
             parse = partial(parse_date, order=self._date_order(column))
         return Attribute(column.name, is_date=True), self._parsed(column, parse, "date", forced)
@@ -87,36 +117,64 @@ class Interpreter:
     def _plain_numbers(self, column: TextColumn) -> Array | None:
         if any(cell in column.joined for cell in self.options.missing):
             return None
-        return plain_numbers(column, self._decimal_mark(column))
+        numbers = plain_numbers(column, self._decimal_mark(column))
+        return None if numbers is None else without_missing(numbers, self.reading)
 
     def _parsed(self, column: TextColumn, parse: Parser, kind: str, forced: bool) -> Array:
         values, codes = self._distinct(column)
-        parsed = [math.nan if _is_gap(value) else parse(value or "") for value in values]
+        parsed = [math.nan if means_no_number(value) else parse(value or "") for value in values]
         strays = [code for code, x in enumerate(parsed) if x is None or math.isinf(x)]
         if strays and not forced:
-            remedy = f"Correct it, or say what the column is: --numeric {column.name!r} makes "
-            remedy += f"such cells gaps, and --nominal {column.name!r} makes every cell a category"
-            problem = f"is not a {kind}. {remedy} (numeric= and nominal= in Python)."
-            raise column.error(first_row(codes, strays[0]), problem)
+            fault = column.error(first_row(codes, strays[0]), f"is not a {kind}.")
+            raise StrayCells({column.name: str(fault)})
         numbers = np.array(parsed, dtype=float)
         if strays:
             numbers[strays] = np.nan
             words = listing((values[code] for code in strays), 3)
-            self.sheet.notes.append(f"In {column.name!r}, read as gaps: {words}.")
+            self.sheet.notes.append(f"In {column.name!r}, read as missing values: {words}.")
         return numbers.take(codes)
 
     def _labels(self, column: TextColumn, values: list[str | None], codes: Array) -> Column:
-        known = self.settled.labels.get(column.name, ())
-        if any(map(_is_gap, filter(None, values))):
-            words = [value for value in (*known, *values) if not _is_gap(value)]
-            if words and all(is_number(word or "") for word in words):
-                values = [None if _is_gap(value) else value for value in values]
-        if not self.options.keep_case and column.name not in self.sheet.declared:
-            values = self._respelled(column, values, codes, known)
+        known = self.known.get(column.name, ())
+        if column.name not in self.sheet.declared:
+            if missing := self._words_for_missing(column, values, known):
+                values = [None if value in missing else value for value in values]
+                self.sheet.notes.append(
+                    f"In {column.name!r}, read as missing values: {listing(missing)}."
+                )
+            if not self.options.keep_case and not self.reading.training:
+                values = self._respelled(column, values, codes, known)
         labels = tuple(value for value in dict.fromkeys((*known, *values)) if value is not None)
-        place = {label: float(number) for number, label in enumerate(labels)}
-        cells = np.array([place.get(value, np.nan) for value in values]).take(codes)  # type: ignore[arg-type]
+        place: dict[str | None, int] = {label: number for number, label in enumerate(labels)}
+        cells = np.array([place.get(value, np.nan) for value in values], dtype=float).take(codes)
         return Attribute(column.name, labels), cells
+
+    def _words_for_missing(
+        self, column: TextColumn, values: list[str | None], known: tuple[str, ...]
+    ) -> list[str]:
+        """Which of a column's words such as `NA` the file also uses for a missing number."""
+        words = [v for v in values if v and means_no_number(v) and v not in known]
+        others = [v for v in (*known, *values) if v and not means_no_number(v)] if words else []
+        if others and all(map(is_number, others)):
+            return [word for word in words if word.lower() != "none"]  # as in None, 1, 2
+        words = [word for word in words if word.lower() in NA_WORDS]
+        is_quoted = column.name in self.sheet.quoted and len(self.sheet.quoted) < len(
+            self.sheet.columns
+        )
+        if words and (is_quoted or "?" in column.cells):
+            return []  # this column has a way of its own to say that a value is missing
+        for word in words:
+            if word not in self.reading.missing and self._stands_among_numbers(word):
+                self.reading.missing.append(word)
+        return [word for word in words if word in self.reading.missing]
+
+    def _stands_among_numbers(self, word: str) -> bool:
+        for column in self.sheet.columns:
+            if word in column.joined and word in (cells := column.distinct()[0]):
+                numbers = [cell or "" for cell in cells[:100] if not means_no_number(cell)]
+                if numbers and all(is_number(cell) or is_date(cell) for cell in numbers):
+                    return True
+        return False
 
     def _respelled(
         self, column: TextColumn, values: list[str | None], codes: Array, known: tuple[str, ...]
@@ -149,23 +207,29 @@ class Interpreter:
         return [usual.get(value, value) for value in values]
 
     def _decimal_mark(self, column: TextColumn) -> str:
-        if mark := self.options.decimal or ("." if self.sheet.declared else None):
+        marks = self.reading.decimal_marks
+        if mark := "." if self.sheet.declared else self.options.decimal:
             return mark
-        if mark := self.settled.marks.get(column.name) or self._mark_shown(column):
-            self.settled.marks[column.name] = mark
+        if mark := marks.get(column.name) or decimal_mark(column) or self._likely_mark(column):
+            marks[column.name] = mark
         return mark or "."
 
-    def _mark_shown(self, column: TextColumn) -> str | None:
-        """The decimal mark that the cells suggest, or `None` if it makes no difference."""
-        if mark := decimal_mark(column):
-            return mark
+    def _likely_mark(self, column: TextColumn) -> str | None:
+        """The decimal mark of a column that proves none, or `None` if it makes no difference."""
         doubtful = next(filter(is_number, marked_cells(column)), None)  # such as 1,234
         if doubtful is None:
             return None
-        if len(self._proven_marks) == 1:
-            return next(iter(self._proven_marks))
-        separator = self.sheet.separator  # semicolons come from places with decimal commas
-        if not self._proven_marks and (separator == "," or (separator != ";" and "." in doubtful)):
+        separator, training = self.reading.separator, self.reading.training or Reading()
+        trained = training.decimal_marks.get(column.name)
+        if trained and (trained in doubtful or separator in (None, training.separator)):
+            return trained
+        if (
+            len(marks := self._proven_marks or {*training.decimal_marks.values()}) == 1
+            and not trained
+        ):
+            return next(iter(marks))
+        # Semicolons come from places with decimal commas.
+        if not marks and (separator in (",", None) or (separator != ";" and "." in doubtful)):
             return "."
         raise column.error(
             [column.clean(cell) for cell in column.cells].index(doubtful),
@@ -175,11 +239,11 @@ class Interpreter:
 
     @cached_property
     def _proven_marks(self) -> set[str]:
-        marks = [*map(decimal_mark, self.sheet.columns), *self.settled.marks.values()]
+        marks = [*map(decimal_mark, self.sheet.columns), *self.reading.decimal_marks.values()]
         return {mark for mark in marks if mark}
 
     def _date_order(self, column: TextColumn) -> str:
-        if order := self.options.dates or self.settled.date_orders.get(column.name):
+        if order := self.options.dates or self.reading.date_orders.get(column.name):
             return order
         values, codes = self._distinct(column)
         doubtful = None
@@ -187,11 +251,12 @@ class Interpreter:
             day_first, month_first = (parse_date(value or "", order) for order in ORDERS)
             if (day_first is None) != (month_first is None):
                 order = "mdy" if day_first is None else "dmy"
-                return self.settled.date_orders.setdefault(column.name, order)
+                return self.reading.date_orders.setdefault(column.name, order)
             if doubtful is None and day_first != month_first:
                 doubtful = code
-        if doubtful is None:
-            return "dmy"
+        trained = (self.reading.training or Reading()).date_orders.get(column.name)
+        if doubtful is None or trained:
+            return trained or "dmy"
         raise column.error(
             first_row(codes, doubtful),
             "could have the day or the month first. Say which, with --dates dmy or --dates mdy "
@@ -199,29 +264,22 @@ class Interpreter:
         )
 
 
-def only_gaps(attribute: Attribute) -> bool:
-    """Whether a column has held nothing but gaps and words such as `NA`, and so has no kind yet."""
-    return attribute.labels is not None and all(map(_is_gap, attribute.labels))
+def without_missing(numbers: Array, reading: Reading) -> Array:
+    """Numbers in which those that the user has called missing values, such as -999, are NaN."""
+    for cell in reading.options.missing:
+        if (mark := parse_number(cell, reading.options.decimal or ".")) is not None:
+            numbers = np.where(numbers == mark, np.nan, numbers)
+    return numbers
 
 
-def _is_gap(value: str | None) -> bool:
-    return value is None or value.lower() in NOT_AVAILABLE
-
-
-def _is_date(text: str) -> bool:
-    return any(parse_date(text, order) is not None for order in ORDERS)
-
-
-def _parse_formatted(text: str, pattern: str) -> float | None:
-    try:
-        return from_date(datetime.strptime(text, pattern))
-    except ValueError:
-        return None
+def has_no_kind(attribute: Attribute) -> bool:
+    """Whether a column has held nothing but missing values and words such as `NA`."""
+    return attribute.labels is not None and all(map(means_no_number, attribute.labels))
 
 
 def _mostly(test: Callable[[str], bool], values: list[str | None], codes: Array) -> bool:
     """Whether most filled cells pass a test, or most of many distinct ones. A sample decides."""
-    filled = [code for code, value in enumerate(values) if not _is_gap(value)]
+    filled = [code for code, value in enumerate(values) if not means_no_number(value)]
     filled = filled[:: len(filled) // 500 + 1]
     passed = np.array([test(values[code] or "") for code in filled])
     rows = np.bincount(codes)[filled]
@@ -235,7 +293,9 @@ def _few_categories(values: list[str | None], codes: Array) -> bool:
     if len(values) > FEW:
         return False
     words = [
-        code for code, value in enumerate(values) if not (_is_gap(value) or is_number(value or ""))
+        code
+        for code, value in enumerate(values)
+        if not (means_no_number(value) or is_number(value or ""))
     ]
     whole = all(value.isdigit() for value in values if value and is_number(value))
     return whole and bool(words) and np.bincount(codes)[words].min() >= max(3, len(codes) // 50)

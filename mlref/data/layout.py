@@ -1,154 +1,153 @@
-"""Where the table starts in a CSV file, and whether its first row names the columns."""
+"""Where the table starts in a CSV file, and whether its first row names the columns.
+
+A row that could be data is data. Where a row could be either, this refuses and names its line.
+"""
 
 import re
 from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from mlref.data.dates import parse_date
+from mlref.data.dates import is_date
+from mlref.data.header import Header
 from mlref.data.labels import loosely
-from mlref.data.numbers import NOT_AVAILABLE, is_number
+from mlref.data.numbers import is_number, means_no_number
 from mlref.data.text import plain_cell
 from mlref.errors import InputError
 
-Row = tuple[int, list[str]]
-"""A line number and the cells there."""
+_MOST_TITLE_ROWS = 30
+AS_DATA, OVER_NUMBERS, NEW = (
+    "a number or a label",
+    "a word above numbers",
+    "unlike recurring labels",
+)
 
 
-class Layout(NamedTuple):
-    """The shape of the table.
+class Row(NamedTuple):
+    """A row's line number, its cells, and the text that they came from."""
 
-    Attributes:
-        title: The lines above it.
-        units: The line of units below the header, if there is one.
-        header: Its column names, if it has any.
-        first_row: The place of its first row of data, among the rows that are not empty.
-        width: How many cells its rows have.
-        used: The columns that are not empty margins.
-        recurring: Cells that its first column holds more than once, which are therefore data.
-    """
-
-    title: list[int]
-    units: int | None
-    header: list[str] | None
-    first_row: int
-    width: int
-    used: list[int]
-    recurring: set[str]
+    line: int
+    cells: list[str]
+    text: str
 
 
-def filled(cells: list[str]) -> list[str]:
+def filled(cells: Sequence[str]) -> list[str]:
     """The cells that are not blank, without their padding."""
     return [word for word in map(str.strip, cells) if word]
 
 
-def find_layout(path: Path, top: list[Row], has_header: bool | None) -> Layout:
-    """Work out the layout from the first rows that are not empty."""
-    if not top:
-        raise InputError(f"{path} is empty. A table needs a row of column names and rows of data.")
-    start, units = _skip_title(top), None
-    if has_header is not False and _second_row_is_a_heading([cells for _, cells in top[start:]]):
-        if _are_units(filled(top[start + 1][1]), filled(top[start][1])):
-            units = top[start + 1][0]
-        else:  # the first row is a title that happens to hold separators
-            start += 1
-    (line, first), below = top[start], [cells for _, cells in top[start + 1 :]]
-    if has_header is None:
-        has_header = _is_header(first, below)
-    if has_header is None:
-        raise InputError(
-            f"{path}, line {line} could be column names or a row of data. "
-            "Say which, with --header or --no-header (header= in Python)."
-        )
-    used = [
-        place
-        for place in range(len(first))
-        if any(filled(cells[place : place + 1]) for cells in [first, *below])
-    ]
-    width = len(first)
-    if below and all(len(cells) == len(below[0]) >= used[-1] + 1 for cells in below):
-        width = min(width, len(below[0]))  # only the header ends in a separator
-    firsts = Counter(word for cells in below for word in filled(cells[used[0] : used[0] + 1]))
-    return Layout(
-        title=[line for line, _ in top[:start]],
-        units=units,
-        header=first if has_header else None,
-        first_row=start + has_header + bool(units),
-        width=width,
-        used=used,
-        recurring={word for word, times in firsts.items() if times > 2},
-    )
+def is_prose(words: list[str]) -> bool:
+    """Whether the filled cells of a row are a phrase alone, or begin as `Source:` does."""
+    is_phrase = len(words) == 1 and " " in words[0] and not is_quantity(words[0])
+    return is_phrase or bool(re.match(r"[^\W\d][\w ]*:(\s|$)", words[0]))
 
 
-def _skip_title(top: list[Row]) -> int:
-    """How many rows at the top are too sparse to be part of the table."""
-    usual = Counter(len(cells) for _, cells in reversed(top)).most_common(1)[0][0]
-    fullest = max(len(filled(cells)) for _, cells in top if len(cells) == usual)
-    rows = [cells for _, cells in top]
-    for place, cells in enumerate(rows[:-1]):
-        words = filled(cells)
-        is_comment = words[0].startswith("#") and len(cells) != usual
-        if is_comment or len(words) == 1 < fullest:
-            continue
-        # A sparse row could be data with gaps. It is a title if a full header comes soon after.
-        later = range(place + 1, min(place + 10, len(rows) - 1))
-        full = next(
-            (at for at in later if len(filled(rows[at])) >= max(fullest - 1, len(words) + 1)), None
-        )
-        if len(words) >= fullest - (cells[0] == "") or full is None:
-            return place
-        if not _is_header(rows[full], rows[full + 1 :]):
-            return place
-    return len(rows) - 1
+def is_quantity(text: str) -> bool:
+    """Whether a cell is a number or a date."""
+    return is_number(text) or is_date(text)
 
 
-def _second_row_is_a_heading(rows: list[list[str]]) -> bool:
-    """Whether the first two rows both have words above every numeric column, and no data."""
-    if len(rows) < 5 or rows[0] == rows[1] or any(map(_is_quantity, filled(rows[1]))):
-        return False
-    words_above_numbers = False
-    for cell, *below in zip(*rows[1:], strict=False):
-        values = filled(below)
-        if cell.strip() in values:
-            return False
-        if values and all(map(_is_quantity, values[:20])):
-            is_gap = not plain_cell(cell) or cell.strip().lower() in NOT_AVAILABLE
-            words_above_numbers |= not is_gap or set(filled(rows[1])) == {"-"}
-    return words_above_numbers and not re.search(r"\d\d|\s\d", " ".join(rows[1]))  # as in about 20
+@dataclass
+class Layout:
+    """The first rows of a file that are not empty, from which its layout is worked out.
 
+    Attributes:
+        path: The file.
+        rows: Those rows. `take_header` removes all that stand above the data.
+        missing: The cells that the user has said are missing values.
+        like: The training set of the model that the rows are for, if there is one.
+    """
 
-def _are_units(words: list[str], above: list[str]) -> bool:
-    """Whether a second heading is unfit to name the columns: it has blanks, dashes or repeats."""
-    return len(words) < len(above) or "-" in words or len(set(words)) < len(words)
+    path: Path
+    rows: list[Row]
+    missing: Sequence[str]
+    like: Header | None
 
+    def take_header(self, has_header: bool | None, skipped: dict[str, list[int]]) -> Row | None:
+        """Remove the title, the header and its units, and give the header."""
+        if start := self._title_rows(has_header):
+            skipped["above the table"] = [row.line for row in self.rows[:start]]
+            del self.rows[:start]
+        first, *below = self.rows
+        is_header = self.is_header(first.cells, below) if has_header is None else has_header
+        if is_header is None:
+            raise InputError(
+                f"{self.path}, line {first.line} could be column names or a row of data. "
+                "Say which, with --header or --no-header (header= in Python)."
+            )
+        if not is_header:
+            return None
+        del self.rows[0]
+        if len(below) < 2:
+            return first
+        (line, cells, _), signs = below[0], self._signs(below[0].cells, below[1:])
+        words = [word for word in filled(cells) if word != "-" or self.like]
+        has_class = cells[-1].strip() not in ("", "-") or any(r.cells[-1] == "-" for r in below[1:])
+        if not has_class and signs == [OVER_NUMBERS] * len(words):
+            skipped["units below the header"] = [self.rows.pop(0).line]
+        elif 1 < len(signs) == len(set(words)) >= len(filled(first.cells)) and AS_DATA not in signs:
+            if signs.count(OVER_NUMBERS) > 1:  # so the first row is a title with separators in it
+                skipped["above the table"].append(first.line)
+                return self.rows.pop(0)
+            if has_header is None and len(below) > 5:
+                raise InputError(
+                    f"{self.path}, line {line} could be the column names, below a title. If so, "
+                    f"delete line {first.line}. If it is data, add --header (header= in Python)."
+                )
+        return first
 
-def _is_header(first: list[str], below: list[list[str]]) -> bool | None:
-    """Whether a row is unlike the rows below it; `None` if that cannot be told."""
-    others = [cells for cells in below if cells != first]  # a header may be repeated
-    numbers = [word for word in filled(first) if word.isdigit()]
-    if len(numbers) > 2 and numbers == [str(n) for n in range(len(numbers))]:
-        return True  # a data frame whose columns were never named
-    like_data = like_a_name = numeric = 0
-    for place, cell in enumerate(first):
-        column = [plain_cell(cells[place]) for cells in others if place < len(cells)]
-        values = [loosely(v) for v in column if v and v.lower() not in NOT_AVAILABLE]
-        if not values or not plain_cell(cell) or cell.strip().lower() in NOT_AVAILABLE:
-            continue
-        if 2 * sum(map(_is_quantity, values[:20])) > len(values[:20]):
-            if not _is_quantity(cell.strip()):
-                like_a_name += 2
-            else:
-                numeric += 1
-        elif loosely(cell) in values:
-            like_data += 1
-        elif 2 * len(set(values)) <= len(values):  # the values recur, but never this one
-            like_a_name += 1
-    if like_a_name >= 2 and like_a_name > like_data:
-        return True
-    if like_data > like_a_name or (numeric and not like_a_name):
-        return False
-    return None if numeric or like_data else True
+    def is_header(self, cells: list[str], below: list[Row]) -> bool | None:
+        """Whether a row is unlike the rows of data; `None` if that cannot be told."""
+        if self.like:
+            names, values = self.like.are_names(cells), self.like.are_values(filled(cells))
+            if names or values:
+                return None if names and values else names
+        signs = self._signs(cells, below)
+        as_names, as_data = signs.count(NEW) + 2 * signs.count(OVER_NUMBERS), signs.count(AS_DATA)
+        numbers = [word for word in filled(cells) if is_quantity(word)]
+        if len(numbers) > 2 and numbers == [*map(str, range(len(numbers)))] and as_names:
+            return True  # a data frame whose columns were never named
+        if not as_data or as_names > 2 * (as_data + len(numbers)):
+            return True
+        return None if as_names else False
 
+    def _signs(self, cells: list[str], below: list[Row]) -> list[str]:
+        """What the cells of a row suggest, each beside the values that stand in its column."""
+        others, signs = [row.cells for row in below if row.cells != cells], []
+        for place, cell in enumerate(map(str.strip, cells)):
+            column = (row[place].strip() for row in others if place < len(row))
+            values = [value for value in column if self._is_known(value)]
+            if not self._is_known(cell):
+                continue
+            if cell in values or is_quantity(cell):
+                signs.append(AS_DATA)
+            elif 2 * sum(map(is_quantity, values[:20])) > len(values[:20]):
+                signs.append(OVER_NUMBERS)
+            elif loosely(cell) in map(loosely, values):
+                signs += [NEW, AS_DATA]
+            elif len(set(values)) < len(values):
+                signs.append(NEW)
+        return signs
 
-def _is_quantity(text: str) -> bool:
-    return is_number(text) or parse_date(text) is not None or parse_date(text, "mdy") is not None
+    def _is_known(self, cell: str) -> bool:
+        return cell not in self.missing and not means_no_number(plain_cell(cell))
+
+    def _title_rows(self, has_header: bool | None) -> int:
+        """How many rows at the top cannot be rows of the table, or stand above its header."""
+        rows = self.rows
+        width = Counter(len(row.cells) for row in reversed(rows)).most_common(1)[0][0]
+        fullest = max(len(filled(row.cells)) for row in rows if len(row.cells) == width)
+        misfits = 0
+        for at, (_, cells, _) in enumerate(rows[:_MOST_TITLE_ROWS]):
+            words, below = filled(cells), rows[at + 1 :]
+            is_remark = words[0][:2] in ("# ", "% ") or (len(words) < fullest and is_prose(words))
+            is_misfit = len(cells) != width and len(words) != fullest and bool(below)
+            if is_misfit and (
+                is_remark or len(words) == 1 or self.is_header(below[0].cells, below[1:])
+            ):
+                misfits += misfits == at
+            elif 2 * len(words) > fullest and not is_remark:
+                return at if has_header is not False and self.is_header(cells, below) else misfits
+        return misfits

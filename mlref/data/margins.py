@@ -1,71 +1,115 @@
-"""Rows of a spreadsheet that are not data: totals and footnotes."""
+"""Totals and footnotes: rows of a spreadsheet that have the table's width, but are not data.
+
+A row with no class was never going to be learned from, so one sign is enough to skip it. A row with
+a class is skipped only on all three signs: it is called a total, its numbers are the sums of their
+columns, and its class is one that no other row has. On two signs, the file is refused.
+"""
 
 import math
-import re
+from array import array
+from collections.abc import Mapping, Sequence
+from itertools import compress
 
-import numpy as np
+from mlref.data.layout import filled, is_prose
+from mlref.data.numbers import decimal_mark, parse_number
+from mlref.data.text import JOINER, Sheet, TextColumn
 
-from mlref.data.layout import Layout
-from mlref.data.numbers import decimal_mark, is_number, plain_numbers
-from mlref.data.text import JOINER, Settled, TextColumn
-
-_TOTALS = [
-    "total",
-    "totals",
-    "grand total",
-    "subtotal",
-    "sum",
-    "average",
-    "mean",
-    "summe",
-    "gesamt",
-]
-TOTAL_WORDS = {
-    spelling + colon
-    for word in _TOTALS
-    for spelling in (word, word.upper(), word.title(), word.capitalize())
-    for colon in ("", ":")
-}
+_TOTALS = {"total", "totals", "grand total", "subtotal", "sum", "average", "mean", "summe"}
+_FOOT = 5
+"""How many rows at the end of a file are looked at, even if they have a class."""
 
 
-def is_totals(words: list[str], layout: Layout) -> bool:
-    """A word such as Total and then only numbers, where a row of data would have more."""
-    if words[0] not in TOTAL_WORDS or words[0] in layout.recurring:
-        return False
-    return all(is_number(word) or word == "-" for word in words[1:])
+def means_totals(word: str) -> bool:
+    """Whether a cell is a word such as `Total:`."""
+    return word.strip().lower().removesuffix(":") in _TOTALS
 
 
-def is_footnote(cells: list[str], words: list[str], layout: Layout) -> bool:
-    """A line of prose: it starts at the left, and fills too few cells to be a row."""
-    first = words[0]
-    if len(words) >= len(layout.used) or cells[layout.used[0] :][:1] == [""]:
-        return False
-    if is_number(first) or first in layout.recurring:
-        return False
-    is_prose = len(words) == 1 and (" " in first or len(cells) == 1)
-    return is_prose or bool(re.match(r"[\w ]+:(\s|$)", first))
+def skip_margins(
+    sheet: Sheet,
+    target: TextColumn | None,
+    known: Mapping[str, tuple[str, ...]],
+    nominal: Sequence[str],
+) -> None:
+    """Remove the totals and footnotes from a sheet.
 
+    Args:
+        sheet: The rows.
+        target: The class column, if the rows are to be learned from.
+        known: Labels that the columns are known to hold as data.
+        nominal: Columns in which the user has said that every word is a category.
+    """
+    columns, n = sheet.columns, sheet.columns[0].rows
+    classes = [cell.strip() for cell in target.cells] if target else []
+    foot = range(max(n - _FOOT, 0) if sheet.is_last else n, n)
+    ends = zip(*(c.joined.rsplit(JOINER, _FOOT)[-_FOOT:] for c in columns), strict=True)
+    suspects = {row for row, cells in zip(foot, ends, strict=False) if _label(cells) is not None}
+    suspects |= {row for row, label in enumerate(classes) if not label}
+    suspects |= {row for row in foot[-1:] if target and classes.count(classes[row]) == 1}
+    if not suspects:
+        return
 
-def drop_row_of_sums(columns: list[TextColumn], earlier: Settled) -> bool:
-    """Remove the last row if its numbers are the sums of their columns, whatever it is called."""
-    lasts = [column.joined[column.joined.rfind(JOINER) + 1 :].strip() for column in columns]
-    evidence = int(any(cell.lower().startswith("total") for cell in lasts))
-    for column, cell in zip(columns, lasts, strict=True):
-        if not is_number(cell):
-            if cell and [*earlier.labels.get(column.name, ()), *column.cells].count(cell) > 1:
-                return False  # a label that other rows have too
-        elif earlier.rows and column.name not in earlier.sums:
-            continue  # it was not read as numbers
-        elif (numbers := plain_numbers(column, decimal_mark(column) or ".")) is not None:
-            above = np.nan_to_num(numbers[:-1])
-            total, not_zero = earlier.sums.get(column.name, (0.0, 0))
-            if not math.isclose(sum(above.tolist(), total), numbers[-1], rel_tol=1e-6):
-                return False
-            evidence += bool(
-                not_zero + np.count_nonzero(above) >= 2 and earlier.rows + len(above) >= 3
+    cells = [[cell.strip() for cell in column.cells] for column in columns]
+    labels = {row: _label([column[row] for column in cells]) for row in sorted(suspects)}
+    is_data = [labels.get(row) is None for row in range(n)]
+    words = [
+        {*compress(values, is_data), *known.get(column.name, ())}
+        for column, values in zip(columns, cells, strict=True)
+    ]
+    skipped = []
+    for row, at in labels.items():
+        if at is not None and (cells[at][row] in words[at] or columns[at].name in nominal):
+            at = None  # rows of data have this word too
+        is_total = at is not None and means_totals(cells[at][row])
+        adds_up = row in foot and _adds_up(columns, cells, row, is_data)
+        if not target:  # every row to classify gets its answer, unless it is surely no row
+            skip = at is not None and (adds_up or not is_total)
+        elif not classes[row]:
+            skip = at is not None or adds_up
+        else:
+            is_new = classes.count(classes[row]) == 1 and classes[row] not in known.get(
+                target.name, ()
             )
-    if evidence < 2:
-        return False
-    for column in columns:
-        column.joined, column.rows = column.joined.rpartition(JOINER)[0], column.rows - 1
-    return True
+            skip = is_total + adds_up + is_new == 3
+            if is_total + adds_up + is_new == 2:
+                remedy = f"add --nominal {columns[at].name!r}" if at is not None else "move it up"
+                raise columns[at or 0].error(
+                    row,
+                    f"begins a row that could be totals or data. Delete the row if it is "
+                    f"totals, and {remedy} if it is data.",
+                )
+        skipped += [row] * skip
+    if skipped:
+        _remove(sheet, cells, skipped)
+
+
+def _label(cells: Sequence[str]) -> int | None:
+    """The place of the cell that calls a row a total, or that makes it a line of prose."""
+    places = [place for place, cell in enumerate(cells) if cell.strip()]
+    if places and len(places) < len(cells) and is_prose(filled(cells)):
+        return places[0]
+    return next((place for place in places if means_totals(cells[place])), None)
+
+
+def _adds_up(
+    columns: list[TextColumn], cells: list[list[str]], row: int, is_data: list[bool]
+) -> bool:
+    """Whether each number in a row is the sum of the rows above it, or how many they are."""
+    n, sums = sum(is_data[:row]), 0
+    for column, values in zip(columns, cells, strict=True):
+        mark = decimal_mark(column) or "."
+        if (total := parse_number(values[row], mark)) is not None:
+            above = [parse_number(cell, mark) or 0 for cell in compress(values[:row], is_data)]
+            is_sum = math.isclose(sum(above), total, rel_tol=1e-6)
+            if not is_sum and total != n:
+                return False
+            sums += is_sum and n - above.count(0) > 1
+    return sums > 0 and n > 2
+
+
+def _remove(sheet: Sheet, cells: list[list[str]], rows: list[int]) -> None:
+    lines, gone = sheet.columns[0].lines, set(rows)
+    sheet.note_skipped([lines[row] for row in rows], "totals or a footnote")
+    is_kept = [row not in gone for row in range(len(lines))]
+    lines = array("q", compress(lines, is_kept))
+    for column, values in zip(sheet.columns, cells, strict=True):
+        column.joined, column.lines = JOINER.join(compress(values, is_kept)), lines

@@ -8,10 +8,11 @@ import numpy as np
 from mlref.backend import Array
 from mlref.data.text import JOINER, TextColumn
 
-NOT_AVAILABLE = {"na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "none", "missing", *"-–—."}
-"""Words that mean a gap, but only among numbers or dates. Elsewhere they are categories."""
+NA_WORDS = {"na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "missing"}
+"""Words for a missing value. Among labels they are one only if the file shows that it means so."""
 
-_USUAL_GAPS = dict.fromkeys(["", "?", " ?", "NA"], "nan")
+_NOT_A_NUMBER = {*NA_WORDS, "none", *"-–—."}
+_USUALLY_MISSING = dict.fromkeys(["", "?", " ?", "NA"], "nan")
 _MARK = re.compile("[.,]")
 _DRESSING = re.compile(r"^[$€£¥]\s*|(?<=^[-+])[$€£¥]\s*|\s*[$€£¥%]$")
 
@@ -46,6 +47,11 @@ def is_number(text: str) -> bool:
     return any(parse_number(text, mark) is not None for mark in ".,")
 
 
+def means_no_number(cell: str | None) -> bool:
+    """Whether a cell is a missing value where a number or a date belongs, as `n/a` and `-` are."""
+    return cell is None or cell.lower() in _NOT_A_NUMBER
+
+
 def decimal_mark(column: TextColumn) -> str | None:
     """The decimal mark that a column's cells prove, as `1,5` does and `1,500` does not."""
     if "," not in column.joined and "." not in column.joined:
@@ -72,13 +78,15 @@ def marked_cells(column: TextColumn) -> Iterator[str]:
 
 
 def plain_numbers(column: TextColumn, mark: str) -> Array | None:
-    """The column as floats, if it holds only plain numbers and gaps. This is the quick case."""
+    """The column as floats, if it holds only plain numbers and missing values. This is quick."""
     text = column.joined
     if "_" in text or (mark == "," and "." in text):  # Python reads 1_000, but a label 18_24 is not
         return None
     cells = text.replace(mark, ".").split(JOINER) if column.rows else []
     try:
-        numbers = np.fromiter(map(float, map(_USUAL_GAPS.get, cells, cells)), float, len(cells))
+        numbers = np.fromiter(
+            map(float, map(_USUALLY_MISSING.get, cells, cells)), float, len(cells)
+        )
     except ValueError:
         return None
     return None if np.isinf(numbers).any() or np.isnan(numbers).all() else numbers

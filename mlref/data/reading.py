@@ -1,51 +1,92 @@
 """Reading a file of any format into a table."""
 
-from dataclasses import replace
+from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from mlref.data.columns import FileColumns
-from mlref.data.formats import read_sheet
-from mlref.data.header import Header
-from mlref.data.labels import match_labels
-from mlref.data.options import Options
-from mlref.data.table import Dataset, Labels, Table
+from mlref.data.formats import read_sheets
+from mlref.data.identifiers import HANDFUL
+from mlref.data.new_rows import read_like
+from mlref.data.options import Options, Reading
+from mlref.data.table import Attribute, Dataset, Labels, Table
 from mlref.data.text import Sheet
 from mlref.errors import InputError, listing
 from mlref.files import FilePath
 
 
-def read(path: FilePath, target: str | None = None, **options: Any) -> Dataset:
+def read(path: FilePath, target: str | None = None, *, like: Any = None, **options: Any) -> Dataset:
     """Read a CSV, TSV, ARFF or C4.5 file, with one column set apart as the class.
 
     Args:
         path: The file. For C4.5, any of `x.names`, `x.data` and `x.test`.
         target: The class column. By default it is the one declared, or else the last.
+        like: A fitted model, if these are new rows for it. The file is then read as the model's
+            training data was, and need not have a class column.
         **options: Any of the fields of `Options`, such as `nominal=["zone"]`.
 
     Raises:
         InputError: If the file is malformed or ambiguous. It names the line and the remedy.
     """
-    chosen = Options(**options)
-    return dataset_of(path, read_sheet(path, chosen), target, chosen)
+    if like is not None:
+        if not hasattr(like, "fitted_header") or target:
+            raise InputError("like= takes a fitted mlref model, which knows its own target.")
+        return read_like(Path(path), like.fitted_header(), options)
+    reading = Reading(Options(**options))
+    (sheet,) = read_sheets(Path(path), reading)
+    return dataset_of(path, sheet, target, reading)
 
 
-def dataset_of(path: FilePath, sheet: Sheet, target: str | None, options: Options) -> Dataset:
-    """Interpret the cells of a file, or of one chunk of it. See `read`."""
-    file = FileColumns(path, sheet, options)
+def dataset_of(
+    path: FilePath,
+    sheet: Sheet,
+    target: str | None,
+    reading: Reading,
+    known: Mapping[str, Attribute] = {},
+) -> Dataset:
+    """Interpret the cells of a file, or of a chunk whose columns are `known` from earlier ones."""
+    file = FileColumns(path, sheet, reading, known)
     if len(file.columns) < 2:
         raise InputError(
             f"{path} has one column, but a class and at least one attribute are needed. "
             "If the cells were not told apart, name the separator with --separator."
         )
-    name = target or file.sheet.target or list(file.columns)[-1]
-    was_crisp = name in sheet.settled.labels  # in an earlier chunk
-    y = file.take_fuzzy_class(name, by_default=not target and not was_crisp)
+    name = target or sheet.target or list(file.columns)[-1]
+    file.skip_margins(next(iter(file.find([name], strict=False)), None))
+    y = file.take_fuzzy_class(name, by_default=not target and name not in known)
     if y is None:
         name = file.find([name])[0]
-        place = list(file.columns).index(name)
-        y = Labels.of(*file.convert(file.columns.pop(name), kind="nominal"), place)
+        names = list(file.columns)
+        attribute, cells = file.convert(file.columns.pop(name), kind="nominal")
+        if not (target or sheet.declared or known):
+            _check_default_class(file, attribute, int(np.isnan(cells).sum()))
+        X = file.attributes()
+        place = [other for other in names if other not in reading.identifiers].index(name)
+        y = Labels.of(attribute, cells, place)
+    else:
+        X = file.attributes()
     assert y.declaration
-    return Dataset(file.table(), y, y.declaration.name, tuple(file.sheet.notes))
+    return Dataset(X, y, y.declaration.name, tuple(sheet.notes))
+
+
+def _check_default_class(file: FileColumns, last: Attribute, missing: int) -> None:
+    """Refuse to take the last column for the class if it looks like names or remarks."""
+    rows, classes = file.rows, len(last.labels or ())
+    if rows - missing >= HANDFUL and classes > 0.8 * (rows - missing):
+        problem = f"has {classes:,} different values in {rows:,} rows"
+    elif rows > missing > rows / 2:
+        problem = f"is empty in {missing:,} of the {rows:,} rows"
+    elif file.sheet.named and last.name == f"column {len(file.reading.columns)}":
+        problem = "has no heading"
+    else:
+        return
+    raise InputError(
+        f"{file.path}: the last column, {last.name!r}, {problem}, so it may not be the class. Name "
+        "the class with --target (target= in Python). The other columns are "
+        f"{listing(file.columns)}."
+    )
 
 
 def read_table(path: FilePath, notes: list[str] | None = None, **options: Any) -> Table:
@@ -53,48 +94,11 @@ def read_table(path: FilePath, notes: list[str] | None = None, **options: Any) -
 
     What the reader skipped or interpreted is added to `notes`, if that is given.
     """
-    chosen = Options(**options)
-    file = FileColumns(path, read_sheet(path, chosen), chosen)
-    table = file.table()
+    reading = Reading(Options(**options))
+    (sheet,) = read_sheets(Path(path), reading)
+    file = FileColumns(path, sheet, reading)
+    file.skip_margins()
+    table = file.attributes()
     if notes is not None:
-        notes += file.sheet.notes
+        notes += sheet.notes
     return table
-
-
-def read_like(
-    path: FilePath, header: Header, **options: Any
-) -> tuple[Table, Labels | None, list[str]]:
-    """Read new rows for a model: its columns only, each as the kind that it had in training.
-
-    Returns:
-        The attributes, the classes if the file has them, and the reader's notes.
-    """
-    chosen = Options(**options)
-    file = FileColumns(path, read_sheet(path, chosen), chosen, strict=False)
-    wanted = [attribute.name for attribute in header.attributes]
-    names = list(file.columns)
-    if file.sheet.named and header.named:
-        *places, target = match_labels([*wanted, header.target], names)
-        if absent := [name for name, place in zip(wanted, places, strict=True) if place is None]:
-            raise InputError(
-                f"{path} lacks columns that the model needs: {listing(absent)}. "
-                f"It has {listing(names)}."
-            )
-    elif len(names) == len(wanted):
-        places, target = [*range(len(names))], None
-    elif len(names) == len(wanted) + 1:
-        places = [*range(len(names))]
-        target = places.pop(header.target_place)
-    else:
-        raise InputError(
-            f"{path} has {len(names)} columns, but the model needs {len(wanted)}, with or without "
-            "the class. Columns without names are matched by position."
-        )
-    columns = []
-    for attribute, place in zip(header.attributes, places, strict=True):
-        found, cells = file.convert(file.columns[names[place or 0]], attribute.kind)
-        columns.append((replace(found, name=attribute.name), cells))
-        file.note_unseen(found, cells, attribute)
-    y = None if target is None else Labels.of(*file.convert(file.columns[names[target]], "nominal"))
-    y = file.take_fuzzy_class(header.target) if y is None else y
-    return file.table(columns), y, file.sheet.notes

@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from mlref.backend import Array
+from mlref.data.dates import to_date
+from mlref.data.options import Reading
 from mlref.errors import InputError, no_such
 
 MAX_CELLS = 500_000_000
-EPOCH = datetime(1970, 1, 1)
 
 
 @dataclass(frozen=True)
@@ -45,17 +45,6 @@ class Attribute:
 Column = tuple[Attribute, Array]
 
 
-def to_date(milliseconds: float) -> datetime:
-    """The moment that a cell of a date column stands for."""
-    return EPOCH + timedelta(milliseconds=milliseconds)
-
-
-def from_date(moment: datetime) -> float:
-    """The cell that stands for a moment. One with no time zone is taken to be in UTC."""
-    since = moment.replace(tzinfo=None) - EPOCH - (moment.utcoffset() or timedelta())
-    return since / timedelta(milliseconds=1)
-
-
 def check_size(rows: int, columns: int) -> None:
     """Refuse a table that is too large to hold."""
     if rows * columns > MAX_CELLS:
@@ -75,12 +64,14 @@ class Table:
             attribute's list, or NaN for a gap.
         weights: How many cases each row stands for; `None` if each stands for one.
         named: Whether the column names are the user's. If not, columns are matched by position.
+        reading: How the cells were read from a file or from text.
     """
 
     attributes: tuple[Attribute, ...]
     cells: Array
     weights: Array | None = None
     named: bool = True
+    reading: Reading = field(default_factory=Reading)
 
     @classmethod
     def of(cls, columns: Sequence[Column], rows: int, named: bool = True) -> "Table":
@@ -200,12 +191,15 @@ class Dataset:
         y: The class of each row, as typed; `None` where it is missing.
         target: The name of the class column.
         notes: What the reader skipped or interpreted, one sentence each.
+        row_numbers: For rows read `like` a model's, each one's number in the file. The first row
+            below the header is 1, and empty lines count.
     """
 
     X: Table
     y: Labels = field(repr=False)
     target: str
     notes: tuple[str, ...] = ()
+    row_numbers: Array = field(default=None, repr=False)
 
     @property
     def weights(self) -> Array:

@@ -33,16 +33,21 @@ class TextColumn:
         name: The column's heading.
         joined: All cells as one string, with `JOINER` between them. That takes a fraction of the
             memory of a list, and one search or replacement covers the whole column.
-        rows: How many cells there are.
-        place: Says where a row is, for example "sales.csv, line 12".
-        clean: Gives a cell without its padding and quotes, or `None` for a gap.
+        lines: The line of the file that each cell stands on.
+        place: Where a line is, with `{}` for its number, for example "sales.csv, line {}".
+        clean: Gives a cell without its padding and quotes, or `None` for a missing value.
     """
 
     name: str
     joined: str
-    rows: int
-    place: Callable[[int], str]
-    clean: Callable[[str], str | None]
+    lines: Sequence[int]
+    place: str
+    clean: Callable[[str], str | None] = plain_cell
+
+    @property
+    def rows(self) -> int:
+        """How many cells there are."""
+        return len(self.lines)
 
     @property
     def cells(self) -> list[str]:
@@ -59,7 +64,8 @@ class TextColumn:
         """An error about one cell, naming its line, its column and what it holds."""
         cell = self.cells[row].strip()
         shown = cell if len(cell) < 60 else cell[:57] + "..."
-        return InputError(f"{self.place(row)}: {shown!r} in column {self.name!r} {problem}")
+        place = str(self.lines[row]).join(self.place.rsplit("{}", 1))
+        return InputError(f"{place}: {shown!r} in column {self.name!r} {problem}")
 
 
 def distinct(cells: Sequence[object]) -> tuple[list[Any], Array]:
@@ -101,18 +107,14 @@ class Grid:
                 pieces.append(JOINER.join(cells))
         self._batch = []
 
-    def place(self, row: int) -> str:
-        """The file and line of a row."""
-        return f"{self.source}, line {self.lines[row]}"
-
     def columns(
         self, names: Sequence[str], clean: Callable[[str], str | None] = plain_cell
     ) -> list[TextColumn]:
         """Empty the grid into columns."""
         self._flush()
-        rows, columns = len(self.lines), []
+        rows, place, columns = len(self.lines), f"{self.source}, line {{}}", []
         for name, pieces in zip(names, self._pieces, strict=True):
-            columns.append(TextColumn(name, JOINER.join(pieces), rows, self.place, clean))
+            columns.append(TextColumn(name, JOINER.join(pieces), self.lines, place, clean))
             pieces.clear()
             if columns[-1].joined.count(JOINER) > max(rows - 1, 0):
                 raise not_text(self.source)
@@ -128,27 +130,6 @@ def not_text(source: object) -> InputError:
 
 
 @dataclass
-class Settled:
-    """What a file's earlier chunks have decided, by column name. Later chunks keep to it.
-
-    Attributes:
-        rows: How many rows they held.
-        kinds: Whether a column is numeric, nominal or of dates.
-        labels: A nominal column's labels so far, in order.
-        marks: The decimal mark.
-        date_orders: Whether the day or the month comes first.
-        sums: A numeric column's sum and how many of its cells are not 0, to tell a row of totals.
-    """
-
-    rows: int = 0
-    kinds: dict[str, str] = field(default_factory=dict)
-    labels: dict[str, tuple[str, ...]] = field(default_factory=dict)
-    marks: dict[str, str] = field(default_factory=dict)
-    date_orders: dict[str, str] = field(default_factory=dict)
-    sums: dict[str, tuple[float, int]] = field(default_factory=dict)
-
-
-@dataclass
 class Sheet:
     """What a reader found in a file or a chunk of one, before any cell is interpreted.
 
@@ -159,9 +140,10 @@ class Sheet:
         named: Whether the names come from the file.
         weights: Row weights, if there are any.
         target: The class column, if the file declares one.
-        separator: What stands between cells, which hints at the decimal mark.
+        quoted: The columns in which the file quotes every label.
+        skipped: For each row inside the table that was skipped, how many rows were kept above it.
+        is_last: Whether the file ends with these rows.
         notes: What was skipped or interpreted.
-        settled: What earlier chunks decided. All sheets of one file share it.
     """
 
     columns: list[TextColumn]
@@ -170,10 +152,16 @@ class Sheet:
     named: bool = True
     weights: Array | None = None
     target: str | None = None
-    separator: str = ","
+    quoted: set[str] = field(default_factory=set)
+    skipped: list[int] = field(default_factory=list)
+    is_last: bool = True
     notes: list[str] = field(default_factory=list)
-    settled: Settled = field(default_factory=Settled)
 
     def holding(self, columns: list[TextColumn]) -> "Sheet":
         """A sheet of the same file with these cells, and notes of its own."""
         return replace(self, columns=columns, notes=list(self.notes))
+
+    def note_skipped(self, lines: Sequence[int], what: str) -> None:
+        """Say which lines were not read as data, and why."""
+        shown = ", ".join(map(str, lines[:5])) + (", ..." if len(lines) > 5 else "")
+        self.notes.append(f"Skipped line{'s' * (len(lines) > 1)} {shown}: {what}.")

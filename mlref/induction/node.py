@@ -10,7 +10,7 @@ import numpy as np
 from mlref.backend import Array
 from mlref.criteria import TOLERANCE
 from mlref.data import Attribute, Header
-from mlref.data.table import to_date
+from mlref.data.dates import to_date
 from mlref.induction.tree import LEAF, Tree
 
 
@@ -134,7 +134,8 @@ def value_text(attribute: Attribute, value: float) -> str:
         ['75', '0.3', '1e-09', '16777217']
     """
     if attribute.is_date:
-        return to_date(value).isoformat(" ").removesuffix(" 00:00:00")
+        moment = to_date(value).isoformat(" ").removesuffix(" 00:00:00")
+        return moment.removeprefix("1970-01-01 ")  # a time alone is kept as one on this day
     # Past 15 digits there is only the noise of binary fractions, unless the number is that large.
     return f"{value:.15g}" if abs(value) < 1e9 else repr(value).removesuffix(".0")
 

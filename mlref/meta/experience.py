@@ -16,6 +16,8 @@ from mlref.data import Dataset, Options
 from mlref.data.formats import read_sheets
 from mlref.data.interpret import Interpreter
 from mlref.data.labels import match_labels
+from mlref.data.margins import means_totals
+from mlref.data.options import Reading
 from mlref.errors import InputError, listing, no_such
 from mlref.evaluation import Comparison
 from mlref.files import FilePath
@@ -110,11 +112,12 @@ class Experience:
 def read_scores(path: Path) -> tuple[list[str], list[str], Array]:
     """The row names, column names and numbers of a CSV file. An empty cell is NaN.
 
-    The row names are in the column `data`, or else in the first.
+    The row names are in the column `data`, or else in the first. A row called `Average` or the like
+    is left out.
     """
-    options = Options(header=True)
-    (sheet,) = read_sheets(path, options)
-    columns, interpreter = list(sheet.columns), Interpreter(sheet, options)
+    reading = Reading(Options(header=True))
+    (sheet,) = read_sheets(path, reading)
+    columns, interpreter = list(sheet.columns), Interpreter(sheet, reading)
     if len(columns) < 2 or not columns[0].rows:
         raise InputError(
             f"{path} must have a row of headings, and then a name and some numbers for each data "
@@ -125,4 +128,5 @@ def read_scores(path: Path) -> tuple[list[str], list[str], Array]:
     for place, row in np.argwhere(np.isnan(numbers)).tolist():
         if columns[place].cells[row].strip():
             raise columns[place].error(row, "is not a number. Correct it, or delete the column.")
-    return [name.strip() for name in names.cells], [column.name for column in columns], numbers.T
+    rows = {row: name.strip() for row, name in enumerate(names.cells) if not means_totals(name)}
+    return list(rows.values()), [column.name for column in columns], numbers.T[list(rows)]

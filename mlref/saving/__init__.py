@@ -58,10 +58,10 @@ def load(path: FilePath) -> Any:
         raise InputError(
             f"{path} is not a whole saved model. Make one with mlref fit --save."
         ) from None
-    if document.get("version") != family.VERSION:
+    if document.get("version") not in range(1, family.VERSION + 1):  # 2 added optional fields
         raise InputError(
             f"{path} has format version {document.get('version')!r}, and this mlref reads "
-            f"version {family.VERSION}. Upgrade mlref."
+            f"versions up to {family.VERSION}. Upgrade mlref."
         )
     try:
         header = restore_header(document)

@@ -17,7 +17,7 @@ from mlref.networks import Network, Node
 from mlref.preprocessing.intervals import Intervals
 from mlref.saving.common import expect
 
-FORMAT, VERSION = "mlref-bayes", 1
+FORMAT, VERSION = "mlref-bayes", 2
 
 
 def describe(model: BayesLearner) -> dict[str, Any]:

@@ -1,10 +1,14 @@
 """The part of a saved model that every family shares: its columns and classes."""
 
+import dataclasses
 from collections.abc import Mapping
+from operator import index
 from typing import Any
 
 from mlref.data import Attribute, Header
+from mlref.data.dates import ORDERS
 from mlref.data.intake import class_array
+from mlref.data.options import Options, Reading
 
 
 def expect(holds: object, otherwise: str) -> None:
@@ -31,6 +35,8 @@ def describe_header(header: Header) -> dict[str, Any]:
             "place": header.target_place,
             "classes": header.classes.tolist(),
         },
+        "rows": header.n_rows,
+        "reading": _unusual(header.reading) | {"options": _unusual(header.reading.options)},
     }
 
 
@@ -44,7 +50,29 @@ def restore_header(document: dict[str, Any]) -> Header:
     expect(0 < len(classes) == len(set(classes)) and attributes, "no classes, or no attributes")
     expect(target["place"] in range(-1, len(attributes) + 1), "the class's place is out of range")
     named, name, place = bool(document["named"]), str(target["name"]), int(target["place"])
-    return Header(attributes, class_array(classes), named, name, place)
+    reading, rows = _reading(document.get("reading", {})), index(document.get("rows", 0))
+    return Header(attributes, class_array(classes), named, name, place, reading, rows)
+
+
+def _unusual(record: Any) -> dict[str, Any]:
+    """The fields of a dataclass that differ from their defaults, less any earlier reading."""
+    default = type(record)()
+    names = (field.name for field in dataclasses.fields(record) if field.name != "training")
+    return {
+        name: value for name in names if (value := getattr(record, name)) != getattr(default, name)
+    }
+
+
+def _reading(entry: dict[str, Any]) -> Reading:
+    reading = Reading(training=None, options=Options(**entry.pop("options", {})), **entry)
+    options, lists = reading.options, (reading.columns, reading.identifiers, reading.missing)
+    texts = [options.encoding or "", options.separator or "", *(x for each in lists for x in each)]
+    expect(all(type(each) is list for each in lists), "the reading is amiss")
+    expect(all(type(text) is str for text in texts), "the reading is amiss")
+    expect(options.header in (None, True, False), "the reading is amiss")
+    expect({*reading.decimal_marks.values()} <= {".", ","}, "a decimal mark is unknown")
+    expect({*reading.date_orders.values()} <= {*ORDERS}, "a date order is unknown")
+    return reading
 
 
 def _attribute(entry: dict[str, Any]) -> Attribute:

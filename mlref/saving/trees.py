@@ -15,7 +15,7 @@ from mlref.pruning import METHODS
 from mlref.saving.common import expect, name_in
 from mlref.trees import LEARNERS
 
-FORMAT, VERSION = "mlref-tree", 1
+FORMAT, VERSION = "mlref-tree", 2
 _ADJUSTMENTS = ("scale", "imagined")
 
 

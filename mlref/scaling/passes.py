@@ -8,6 +8,7 @@ import pickle
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import IO, Any, NamedTuple
 
 import numpy as np
@@ -67,8 +68,9 @@ def chunk_examples(chunk: Dataset) -> Examples:
         return examples(chunk.X, chunk.y)
     assert chunk.y.declaration
     name, classes, place = chunk.y.declaration
-    header = Header(chunk.X.attributes, np.array(classes, object), chunk.X.named, name, place)
-    return Examples(chunk.X[counted], np.full(counted.sum(), NO_CLASS), header)
+    X = chunk.X
+    header = Header(X.attributes, np.array(classes, object), X.named, name, place, X.reading)
+    return Examples(X[counted], np.full(counted.sum(), NO_CLASS), header)
 
 
 def survey(chunks: Iterable[Examples], reservoir: Reservoir, rows: Spool) -> Survey:
@@ -85,7 +87,8 @@ def survey(chunks: Iterable[Examples], reservoir: Reservoir, rows: Spool) -> Sur
             rows.append((chunk.X.cells, chunk.y, chunk.X.weights))
     if not counts.any():
         raise InputError("No row has a class and a weight, so there is nothing to learn from.")
-    return Survey(reservoir.sample(chunk.header), n_rows, counts)  # the last lists every value
+    header = replace(chunk.header, n_rows=n_rows)  # the last chunk lists every value
+    return Survey(reservoir.sample(header), n_rows, counts)
 
 
 def encode(rows: Spool, grid: Grid, coded: Spool) -> None:

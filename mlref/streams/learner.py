@@ -8,6 +8,7 @@ import numpy as np
 
 from mlref.backend import Array
 from mlref.data import Examples, read_chunks
+from mlref.data.batches import labelled, next_batch
 from mlref.errors import require
 from mlref.estimates import frequency
 from mlref.estimator import DEPTH
@@ -15,7 +16,6 @@ from mlref.files import FilePath
 from mlref.induction.model import TreeModel
 from mlref.induction.tree import Tree
 from mlref.streams import narration
-from mlref.streams.batches import labelled, next_batch
 from mlref.streams.growth import Growth
 from mlref.streams.memory import bytes_used
 from mlref.streams.nodes import Question, Sprout, as_tree, descend
@@ -97,6 +97,7 @@ class StreamLearner(TreeModel):
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Start afresh, and learn from the rows in order, as one batch."""
         self.restart().partial_fit(X, y, sample_weight=sample_weight).growth_.catch_up()
+        self.header_ = replace(self.header_, n_rows=len(y))
         return self
 
     def fit_explained(

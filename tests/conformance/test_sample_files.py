@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import mlref
-from mlref.data import read_like, read_table
+from mlref.data import read_table
 from mlref.trees import C45
 from tests.shared import SHARED, needs_shared
 
@@ -95,7 +95,7 @@ def test_pitfall_9_arff_loses_nothing():
 
 def test_pitfall_10_a_closing_period_makes_no_new_class():
     data = mlref.read(FORMATS / "c45/adult.data")
-    _, y, _ = read_like(FORMATS / "c45/adult.test", C45().fit(data.X, data.y).header_)
+    y = mlref.read(FORMATS / "c45/adult.test", like=C45().fit(data.X, data.y)).y
     assert set(y) == set(data.y) == {">50K", "<=50K"}
 
 

@@ -57,9 +57,9 @@ SAME_AS_CLEAN = {
 
 @pytest.mark.parametrize("variant", SAME_AS_CLEAN)
 def test_reads_as_the_clean_file(write, variant):
-    table = read_table(write(SAME_AS_CLEAN[variant]))
-    assert table.names == ["town", "size", "rent", "let"]
-    assert list(table) == [
+    data = mlref.read(write(SAME_AS_CLEAN[variant]))
+    assert [*data.X.names, data.target] == ["town", "size", "rent", "let"]
+    assert [[*row, label] for row, label in zip(data.X, data.y, strict=True)] == [
         ["Oslo", 41.5, 1200, "yes"],
         ["Rome", 60, 950.25, "no"],
         ["Oslo", 35.25, 800, "no"],
@@ -71,7 +71,7 @@ def test_what_was_skipped_or_changed_is_noted(write):
     text = "Flats\n" + CLEAN.replace("1500,yes", "1500,Yes") + "Total,1,2,\n"
     assert mlref.read(write(text)).notes == (
         "Skipped line 1: above the table.",
-        "Skipped line 7: totals.",
+        "Skipped line 7: totals or a footnote.",
         "In 'let', read 'Yes' as 'yes'.",
     )
 
