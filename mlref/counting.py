@@ -37,6 +37,25 @@ def count(indices: Sequence[Array], shape: Sequence[int], weights: Array | None 
     return table.astype(float, copy=False).reshape(*shape)
 
 
+def minimum_by_group(group: Array, n_groups: int, values: Array) -> Array:
+    """The least of the values in each group, or infinity for a group that has none.
+
+    Examples:
+        >>> minimum_by_group(np.array([0, 2, 0]), 3, np.array([0.7, 0.4, 0.9]))
+        array([0.7, inf, 0.4])
+    """
+    xp = array_namespace(values)
+    if xp is np:
+        lowest = np.full(n_groups, np.inf)
+        np.minimum.at(lowest, group, values)
+        return lowest
+    # cupy's `minimum.at` rounds floats to 32 bits, so it is given each value's rank.
+    order = xp.argsort(values, kind="stable")
+    rank = xp.full(n_groups, len(values), dtype=np.uint64)
+    xp.minimum.at(rank, group.take(order), xp.arange(len(values), dtype=np.uint64))
+    return xp.concatenate([values.take(order), xp.full(1, np.inf)]).take(rank.astype(np.intp))
+
+
 def renumber(keys: Array, limit: int) -> tuple[Array, Array]:
     """The distinct keys in order, and each key's place among them. All keys are below `limit`.
 
@@ -153,8 +172,8 @@ class Segments:
         if xp is np:
             lowest = np.minimum.reduceat(values, self.starts, axis=-1)
         else:  # cupy has `reduceat` for sums only
-            lowest = xp.full((rows, len(self.sizes)), np.inf)
-            segment = self.spread(xp.arange(len(self.sizes)))
-            xp.minimum.at(lowest, (xp.arange(rows)[:, None], segment), values)
+            segments = rows * len(self.sizes)
+            segment = self.spread(xp.arange(segments).reshape(rows, -1))
+            lowest = minimum_by_group(segment.ravel(), segments, values.ravel()).reshape(rows, -1)
         tied = xp.flatnonzero(values <= self.spread(lowest + tolerance))
         return tied.take(xp.searchsorted(tied, xp.arange(rows)[:, None] * length + self.starts))

@@ -1,10 +1,20 @@
 from itertools import accumulate
 
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mlref.counting import Segments, count, last_at_most, renumber, sort_with_order
+import mlref
+from mlref.backend import to_device, to_host
+from mlref.counting import (
+    Segments,
+    count,
+    last_at_most,
+    minimum_by_group,
+    renumber,
+    sort_with_order,
+)
 
 GROUPS = st.lists(st.lists(st.integers(-9, 9), min_size=1, max_size=5), min_size=1, max_size=5)
 
@@ -41,3 +51,16 @@ def test_weights_of_any_shape_that_broadcasts():
     index = np.array([[0, 1], [1, 1]])
     assert count([index], [2], np.array([[1.0, 2], [3, 4]])).tolist() == [1, 9]
     assert count([index], [2], np.array([1.0, 2])).tolist() == [1, 5]
+
+
+@pytest.mark.parametrize("backend", ["numpy", "cupy"])
+def test_minima_keep_every_digit(cupy, backend):
+    random = np.random.default_rng(0)
+    values = random.choice([-0.7, 0.7, 1e300, np.inf], 60) * (1 + 1e-12 * random.random(60))
+    group = random.integers(20, size=60)
+    rows = values.reshape(2, 30)
+    with mlref.use_backend(backend):
+        lowest = to_host(minimum_by_group(to_device(group), 21, to_device(values)))
+        first = to_host(Segments(to_device(np.full(10, 3))).first_lowest(to_device(rows), 0))
+    assert lowest.tolist() == [min(values[group == g], default=np.inf) for g in range(21)]
+    assert (first.ravel() % 3).tolist() == values.reshape(20, 3).argmin(axis=1).tolist()

@@ -21,7 +21,7 @@ from functools import reduce
 import numpy as np
 
 from mlref.backend import Array, array_namespace
-from mlref.counting import renumber
+from mlref.counting import minimum_by_group, renumber
 from mlref.fuzzy.training import FuzzyTrainingSet
 from mlref.induction.batch import Batch
 
@@ -38,8 +38,7 @@ def positive_region(term: Array, F: Array, classes: Iterable[Array], n_terms: in
     xp = array_namespace(F)
     certainty = xp.zeros(n_terms)
     for X in classes:
-        low = xp.ones(n_terms)
-        xp.minimum.at(low, term.ravel(), xp.maximum(1 - F, X).ravel())
+        low = minimum_by_group(term.ravel(), n_terms, xp.maximum(1 - F, X).ravel())
         certainty = xp.maximum(certainty, low)
     return xp.minimum(F, certainty.take(term)).max(axis=0)
 

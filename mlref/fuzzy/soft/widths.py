@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from mlref.backend import Array, array_namespace
-from mlref.counting import count
+from mlref.counting import count, minimum_by_group
 from mlref.criteria import TINY
 from mlref.fuzzy.sets import ramp
 
@@ -74,10 +74,9 @@ class Targets:
         def fit(width: Array) -> Fit:
             return self.best_labels(ramp(distance, 0, width.take(self.node)))
 
-        below, above = xp.zeros(len(self.size)), xp.zeros(len(self.size))
-        xp.minimum.at(below, self.node, distance)
-        xp.minimum.at(above, self.node, -distance)
-        widest = 2 * xp.minimum(-below, -above)
+        reach_below = -minimum_by_group(self.node, len(self.size), distance)
+        reach_above = -minimum_by_group(self.node, len(self.size), -distance)
+        widest = 2 * xp.maximum(xp.minimum(reach_below, reach_above), 0)
         width = golden_section(lambda width: fit(width).error / self.size, widest)
         return width, fit(width)
 
