@@ -40,10 +40,13 @@ def _start_cupy() -> Any:
     try:
         import cupy
 
-        cupy.zeros(1).get()  # importing succeeds without a GPU; this does not
-    except (ImportError, RuntimeError) as error:
+        # Importing succeeds without a GPU, and allocating without CUDA's compiler and cuBLAS.
+        ones = cupy.ones((2, 2)) + 0.0
+        (ones @ ones).get()
+    except Exception as error:  # each missing library has an error of its own
+        reason = str(error).strip().partition("\n")[0]
         raise InputError(
-            f"The cupy backend cannot run here ({str(error).strip()}). It needs an NVIDIA GPU, "
+            f"The cupy backend cannot run here ({reason}). It needs an NVIDIA GPU, "
             'its driver, and cupy 14.2 or later: in the clone, run pip install ".[cuda12]" or '
             '".[cuda13]", to match the CUDA version that nvidia-smi shows.'
         ) from None

@@ -56,6 +56,25 @@ def minimum_by_group(group: Array, n_groups: int, values: Array) -> Array:
     return xp.concatenate([values.take(order), xp.full(1, np.inf)]).take(rank.astype(np.intp))
 
 
+def running_totals(counts: Array, axis: int) -> Array:
+    """The cumulative sums of some weights. They never fall, and a weight of 0 changes nothing.
+
+    cupy adds floats in a tree, so its own `cumsum` promises neither, and "the total less the sum
+    so far" can be negative. There the weights are added as integers, in steps of $2^{-61}$ of their
+    total.
+
+    Examples:
+        >>> running_totals(np.array([0.5, 0.0, 2.0]), axis=0)
+        array([0.5, 0.5, 2.5])
+    """
+    xp = array_namespace(counts)
+    if xp is np:
+        return counts.cumsum(axis=axis)
+    exponent = xp.frexp(counts.sum(axis=axis, keepdims=True) + 0.0)[1]
+    steps = xp.ldexp(counts + 0.0, 61 - exponent).astype(np.int64)
+    return xp.ldexp(steps.cumsum(axis=axis).astype(float), exponent - 61)
+
+
 def renumber(keys: Array, limit: int) -> tuple[Array, Array]:
     """The distinct keys in order, and each key's place among them. All keys are below `limit`.
 

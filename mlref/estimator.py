@@ -18,7 +18,7 @@ from mlref.data.header import NO_CLASS
 from mlref.data.intake import checked_weights, warned_of_identifiers
 from mlref.errors import InputError, require
 from mlref.settings import Estimator
-from mlref.working import Step, Working
+from mlref.working import Step, Working, for_stdout
 
 DEPTH = 3
 """How many levels a working tells, unless more are asked for."""
@@ -124,13 +124,24 @@ class Classifier(Estimator):
             raise InputError("No row has a class to test against.")
         return float(np.average(truth == predicted, weights=weights))
 
+    def set_score_request(self, *, sample_weight: bool | str | None) -> Self:
+        """Say whether scikit-learn's metadata routing should pass the weights to `score`."""
+        return self._request("score", sample_weight)
+
     @property
     def classes_(self) -> Array:
         """The classes, sorted, as scikit-learn's scorers assume."""
         return self.header_.classes.take(self.header_.class_order)
 
+    def approximations(self) -> list[str]:
+        """A sentence for each parameter that made this fit approximate. Printing shows them."""
+        inner = getattr(self, "model_", None) or next(iter(getattr(self, "members_", ())), None)
+        return inner.approximations() if isinstance(inner, Classifier) else []
+
     def __str__(self) -> str:
-        return self.to_text() if hasattr(self, "header_") else repr(self)
+        if not hasattr(self, "header_"):
+            return repr(self)
+        return for_stdout("\n".join([self.to_text(), *self.approximations()]))
 
     def _repr_html_(self) -> str | None:
         return f"<pre>{html.escape(self.to_text())}</pre>" if hasattr(self, "header_") else None

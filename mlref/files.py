@@ -2,6 +2,7 @@
 
 import gzip
 import os
+import shutil
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -11,6 +12,12 @@ from typing import TextIO
 from mlref.errors import InputError
 
 FilePath = str | os.PathLike[str]
+
+_ENDINGS = {
+    "arff", "bif", "csv", "dat", "data", "docx", "dot", "gz", "html", "ipynb", "joblib", "json",
+    "md", "names", "net", "ods", "parquet", "pdf", "pickle", "pkl", "png", "py", "svg", "tab",
+    "test", "tex", "tsv", "xls", "xlsx", "xml", "zip",
+}  # fmt: skip
 
 
 @contextmanager
@@ -34,18 +41,40 @@ def open_text(path: Path, encoding: str | None = None) -> Iterator[TextIO]:
 
 
 def write_whole(path: FilePath, content: str | bytes) -> None:
-    """Write a file so that it holds either what it held before or all of `content`."""
-    target = Path(path).resolve()
+    """Write a file so that it holds either what it held before or all of `content`.
+
+    An existing file keeps its permissions. A pipe or a device is written to, not replaced.
+    """
+    given, data = Path(path), content.encode() if isinstance(content, str) else content
+    if given.exists() and (not given.is_file() or given.parent == Path("/dev")):
+        with given.open("ab") as stream:
+            stream.write(data)
+        return
+    target = given.resolve()
     draft = target.with_name(f".{target.name}.{os.getpid()}.part")
     try:
         with draft.open("wb") as file:
-            file.write(content.encode() if isinstance(content, str) else content)
+            if target.exists():
+                target.open("ab").close()  # it may be read-only
+                shutil.copymode(target, draft)
+            file.write(data)
+            file.flush()
             os.fsync(file.fileno())
         draft.replace(target)
     except OSError as error:
         raise OSError(error.errno, error.strerror, os.fspath(path)) from None
     finally:
         draft.unlink(missing_ok=True)
+
+
+def check_ending(path: FilePath | None, ending: str) -> None:
+    """Refuse to write one format under a name that promises another."""
+    suffix = Path(path or "").suffix.lower().removeprefix(".")
+    if suffix != ending and suffix in _ENDINGS:
+        raise InputError(
+            f"{path} would hold {ending.upper()}, which is not what its ending says. "
+            f"Name a .{ending} file."
+        )
 
 
 def file_type(path: FilePath, types: Sequence[str]) -> str:

@@ -11,6 +11,10 @@ import numpy as np
 from mlref.backend import Array
 from mlref.errors import InputError, require
 
+MAX_REPEATS = 10_000
+MAX_DEALT = 200_000_000
+"""The most repeats or samples, and the most rows in all of them together."""
+
 
 class Split(NamedTuple):
     """One division of the rows.
@@ -46,7 +50,7 @@ def k_fold(
         [[0, 0, 1], [0, 0, 1], [0, 0, 1]]
     """
     require("folds", folds, at_least=2, whole=True)
-    require("repeats", repeats, at_least=1, whole=True)
+    check_repeats(repeats, len(y))
     rows, random = _with_class(y), generator(random_state)
     folds, splits = min(folds, len(rows)), []
     for _ in range(repeats):
@@ -78,7 +82,7 @@ def random_splits(
         [0, 0, 1]
     """
     require("test_share", test_share, above=0, at_most=0.99)
-    require("repeats", repeats, at_least=1, whole=True)
+    check_repeats(repeats, len(y))
     rows, random = _with_class(y), generator(random_state)
     size = min(max(round(test_share * len(rows)), 1), len(rows) - 1)
     strata = y if stratify else np.zeros_like(y)
@@ -91,7 +95,7 @@ def bootstrap_samples(y: Array, samples: int = 200, random_state: Any = 0) -> li
     A row is missed with probability $(1 - 1/n)^n \approx 0.368$. Our choice: a sample that misses
     no row is drawn again.
     """
-    require("samples", samples, at_least=1, whole=True)
+    check_repeats(samples, len(y), "samples")
     rows, random = _with_class(y), generator(random_state)
     splits: list[Split] = []
     while len(splits) < samples:
@@ -119,6 +123,16 @@ def generator(random_state: Any) -> np.random.Generator:
         raise InputError(
             f"random_state must be a whole number from 0 up, or None, not {random_state!r}."
         ) from None
+
+
+def check_repeats(repeats: int, rows: int = 0, name: str = "repeats") -> None:
+    """Refuse more divisions of the rows than can be held."""
+    require(name, repeats, at_least=1, at_most=MAX_REPEATS, whole=True)
+    if repeats * rows > MAX_DEALT:
+        raise InputError(
+            f"{repeats:,} {name} of {rows:,} rows are more than the limit of {MAX_DEALT:,} rows in "
+            f"all. Ask for fewer {name}: so many rows need few."
+        )
 
 
 def _with_class(y: Array) -> Array:

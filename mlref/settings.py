@@ -1,8 +1,11 @@
 """What classifiers and preparing steps share: their settings, and the columns seen in `fit`."""
 
+import copy
 import dataclasses
 import sys
 from abc import ABC
+from collections.abc import Iterator
+from functools import partial
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -31,6 +34,12 @@ class Estimator(ABC):
             raise AttributeError("The model was fitted on columns without names.")
         return np.array([attribute.name for attribute in self.header_.attributes], dtype=object)
 
+    @feature_names_in_.setter
+    def feature_names_in_(self, names: None) -> None:
+        """shap sets this to `None` before it passes plain arrays, which are matched by position."""
+        if names is not None:
+            raise AttributeError("The names come from the data. Rename its columns, and fit again.")
+
     def fitted_header(self) -> Header:
         """The columns and classes seen in training, or an error if there was none."""
         if not hasattr(self, "header_"):
@@ -44,23 +53,36 @@ class Estimator(ABC):
         return self.fitted_header().encode(X, model=type(self).__name__)
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
-        """The settings. With `deep`, also those inside them, such as `pruning__confidence`."""
-        settings = _settings(self)
-        for name, value in list(settings.items()) if deep else []:
-            if dataclasses.is_dataclass(value):
-                settings |= {f"{name}__{inner}": v for inner, v in _settings(value).items()}
-        return settings
+        """The parameters. With `deep`, also those inside them, such as `pruning__confidence`."""
+        return dict(_all_parts(self)) if deep else _parts(self)
 
     def set_params(self, **settings: Any) -> Self:
-        """Change settings, by the names that `get_params` gives."""
+        """Change parameters, by the names that `get_params` gives."""
         for key in sorted(settings, key=len):  # `pruning` comes before `pruning__confidence`
             if key not in self.get_params():
                 raise no_such(f"setting of {type(self).__name__} called", key, self.get_params())
-            name, _, inner = key.partition("__")
-            value = settings[key]
-            if inner:
-                value = dataclasses.replace(getattr(self, name), **{inner: value})
-            setattr(self, name, value)
+            name, *path = key.split("__")
+            setattr(self, name, _changed(getattr(self, name), path, settings[key]))
+        return self
+
+    def get_metadata_routing(self) -> Any:
+        """For scikit-learn: which methods take `sample_weight`, and whether they want it."""
+        from sklearn.utils.metadata_routing import MetadataRequest
+
+        if hasattr(self, "_metadata_request"):
+            return copy.deepcopy(self._metadata_request)
+        request = MetadataRequest(owner=type(self).__name__)
+        for method in filter(partial(hasattr, self), ("fit", "partial_fit", "score")):
+            getattr(request, method).add_request(param="sample_weight", alias=None)
+        return request
+
+    def set_fit_request(self, *, sample_weight: bool | str | None) -> Self:
+        """Say whether scikit-learn's metadata routing should pass the weights to `fit`."""
+        return self._request("fit", sample_weight)
+
+    def _request(self, method: str, alias: bool | str | None) -> Self:
+        self._metadata_request: Any = self.get_metadata_routing()  # `sklearn.clone` keeps this
+        getattr(self._metadata_request, method).add_request(param="sample_weight", alias=alias)
         return self
 
     def __repr__(self) -> str:
@@ -72,5 +94,26 @@ class Estimator(ABC):
         return f"{type(self).__name__}({', '.join(changed)})"
 
 
-def _settings(instance: Any) -> dict[str, Any]:
-    return {field.name: getattr(instance, field.name) for field in dataclasses.fields(instance)}
+def _parts(whole: Any) -> dict[str, Any]:
+    """The fields of a dataclass, or the members of a list of them, by name."""
+    if isinstance(whole, list | tuple) and all(map(dataclasses.is_dataclass, whole)):
+        return {str(place): member for place, member in enumerate(whole)}
+    if dataclasses.is_dataclass(whole) and not isinstance(whole, type):
+        return {field.name: getattr(whole, field.name) for field in dataclasses.fields(whole)}
+    return {}
+
+
+def _all_parts(whole: Any) -> Iterator[tuple[str, Any]]:
+    for name, part in _parts(whole).items():
+        yield name, part
+        yield from ((f"{name}__{inner}", value) for inner, value in _all_parts(part))
+
+
+def _changed(whole: Any, path: list[str], value: Any) -> Any:
+    """A copy with the part at the end of a path replaced. The original may be frozen, or shared."""
+    if not path:
+        return value
+    change = {path[0]: _changed(_parts(whole)[path[0]], path[1:], value)}
+    if isinstance(whole, list | tuple):
+        return list((_parts(whole) | change).values())
+    return dataclasses.replace(whole, **change)

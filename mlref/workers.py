@@ -54,9 +54,11 @@ def share_out(
     if stays_here(n_jobs):
         return (_work(backend, function, task) for task in tasks)
     from joblib import Parallel, delayed
+    from joblib.parallel import get_active_backend
 
     calls = (delayed(_work)(backend, function, task) for task in tasks)
-    return Parallel(n_jobs, return_as="generator")(calls)
+    streams = get_active_backend()[0].supports_return_generator  # "multiprocessing" does not
+    return iter(Parallel(n_jobs, return_as="generator" if streams else "list")(calls))
 
 
 def _work(backend: str, function: Callable[..., Result], task: tuple[Any, ...]) -> Result:

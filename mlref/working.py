@@ -6,6 +6,7 @@ notebooks, handouts and the site all render this one object.
 
 import math
 import re
+import sys
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
@@ -108,11 +109,18 @@ class Working:
             case "md":
                 write_whole(path, self.to_markdown())
             case "html":
-                write_whole(path, page + self.to_html())
+                write_whole(path, page + self._unfolded().to_html())
             case _:
                 write_whole(path, self.to_text() + "\n")
 
-    __repr__ = to_text
+    def _unfolded(self) -> "Working":
+        """A copy for paper, on which a folded section would not appear."""
+        steps = [step._unfolded() if isinstance(step, Working) else step for step in self.steps]
+        return Working(self.title, steps, self.values)
+
+    def __repr__(self) -> str:
+        return for_stdout(self.to_text())
+
     _repr_html_ = to_html
 
 
@@ -126,6 +134,7 @@ def decimal(value: float) -> str:
         >>> decimal(0.24675), decimal(-0.00012345), decimal(-1e-17)
         ('0.247', '−0.000123', '0.000')
     """
+    value = _steady(value)
     text = f"{abs(value):.3g}" if 1e-12 < abs(value) < 5e-4 else f"{abs(value):.3f}"
     return "−" + text if value < -1e-12 else text
 
@@ -137,7 +146,27 @@ def amount(weight: float) -> str:
         >>> amount(5.0), amount(2.3333), amount(0.004)
         ('5', '2.33', '0.004')
     """
+    weight = _steady(weight)
     return f"{weight:.2g}" if 1e-9 < weight < 0.01 else f"{abs(weight):.2f}".rstrip("0").rstrip(".")
+
+
+def percent(share: float) -> str:
+    """A share to a tenth of a percent, or as finely as it takes not to pass for none or all.
+
+    Examples:
+        >>> percent(0.9531), percent(2499 / 2500), percent(1 / 30000), percent(1.0)
+        ('95.3%', '99.96%', '0.003%', '100.0%')
+    """
+    nearest_end = min(share, 1 - share)
+    decimals = (
+        1 if nearest_end < 1e-12 else max(1, math.ceil(-math.log10(200 * nearest_end) + 1e-9))
+    )
+    return f"{share:.{decimals}%}"
+
+
+def _steady(value: float) -> float:
+    """Without the last digits, which depend on the order of adding and could tip a half."""
+    return float(f"{value:.12g}")
 
 
 def from_log(logarithm: float) -> str:
@@ -171,3 +200,14 @@ def printable(text: object) -> str:
         a\nb\x1b[2J
     """
     return _CONTROL.sub(lambda match: repr(match[0])[1:-1], str(text))
+
+
+_IN_ASCII = {"−": "-", "×": "*", "√": "sqrt", "≤": "<=", "≥": ">=", "…": "...", "→": "->"}
+
+
+def for_stdout(text: str) -> str:
+    """Text that `print` can write, even into a pipe whose encoding lacks − or √."""
+    encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
+    lacking = [sign for sign in _IN_ASCII if not sign.encode(encoding, "ignore")]
+    plain = text.translate({ord(sign): _IN_ASCII[sign] for sign in lacking})
+    return plain.encode(encoding, "backslashreplace").decode(encoding)

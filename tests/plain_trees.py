@@ -81,8 +81,6 @@ class Plain:
             least = self.min_leaf
             if self.algorithm == "c45":
                 least = max(least, min(0.1 * sum(self.counts(known)) / self.n_classes, 25))
-                if len(known) < 2 * least - EPS:
-                    return None
             cuts = [(a + b) / 2 for a, b in pairwise(sorted({case[0][j] for case in known}))]
             cuts = [t for t in cuts if min(self.gain(cases, j, t)[1]) > least - EPS]
             if not cuts:
@@ -107,7 +105,9 @@ class Plain:
     def choose(self, cases):
         found = list(filter(None, (self.candidate(cases, j) for j in range(len(self.arity)))))
         if self.algorithm == "c45":
-            many = [n is not None and n >= 0.3 * len(self.cases) - EPS for n in self.arity]
+            many = [
+                n is not None and n >= 0.3 * sum(self.counts(self.cases)) - EPS for n in self.arity
+            ]
             gains = [gain for j, _, gain, _ in found if all(many) or not many[j]]
             found = [c for c in found if gains and c[2] >= sum(gains) / len(gains) - 1e-3]
         by = 3 if self.algorithm == "c45" else 2

@@ -94,6 +94,8 @@ def _strict(function, name=""):
     def call(*args, **kwargs):
         assert kwargs.get("kind", "stable") == "stable" and not {"mode", "stable"} & set(kwargs)
         traffic["waits"] += name in WAITS
+        if name == "cumsum" and args[0].dtype.kind == "f":
+            raise TypeError("cupy's cumsum of floats is not monotone. Use running_totals.")
         args = [_unwrap(argument, lists=name in TAKE_LISTS) for argument in args]
         return _wrap(function(*args, **{key: _unwrap(value) for key, value in kwargs.items()}))
 

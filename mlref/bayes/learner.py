@@ -139,9 +139,6 @@ class BayesLearner(Classifier):
     def _repr_html_(self) -> str | None:
         return self.summary().to_html() if hasattr(self, "header_") else None
 
-    def __str__(self) -> str:
-        return self.to_text() if hasattr(self, "header_") else repr(self)
-
 
 def class_counts(training: Examples) -> Array:
     """The weight of rows in each class."""

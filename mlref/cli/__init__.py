@@ -2,8 +2,10 @@
 
 import sys
 import warnings
+from collections import Counter
 from collections.abc import Iterable
 from pkgutil import resolve_name
+from typing import Any
 
 import typer
 
@@ -49,7 +51,9 @@ def main() -> None:
     use_utf8()
     warnings.simplefilter("ignore", IdentifierWarning)  # the notes on reading say it
     try:
-        make_app(COMMANDS.keys() & sys.argv[1:2] or COMMANDS)(prog_name="mlref")
+        command = typer.main.get_command(make_app(COMMANDS.keys() & sys.argv[1:2] or COMMANDS))
+        _refuse_repeats(command, sys.argv[1:])
+        command(prog_name="mlref")
     except InputError as error:
         complain(str(error))
     except OSError as error:
@@ -57,3 +61,14 @@ def main() -> None:
     except MemoryError:
         complain("There is not enough memory. Take a sample of the rows, or limit --max-depth.")
     sys.exit(1)
+
+
+def _refuse_repeats(command: Any, words: list[str]) -> None:
+    """Of an option that takes one value and is given two, the parser would drop the first."""
+    while words and words[0] in getattr(command, "commands", ()):
+        command, words = command.commands[words[0]], words[1:]
+    given = Counter(word.partition("=")[0] for word in words if word.startswith("--"))
+    for option in command.params:
+        is_single = not (option.multiple or getattr(option, "is_flag", True))
+        if is_single and given[option.opts[0]] > 1:
+            raise InputError(f"{option.opts[0]} takes one value, but is given twice. Keep one.")

@@ -25,7 +25,8 @@ from mlref.display.comparison_charts import comparison_chart
 from mlref.display.picture import Chart, plot_library
 from mlref.errors import InputError, listing
 from mlref.evaluation import METRICS, Comparison, experiment
-from mlref.files import file_type, write_whole
+from mlref.files import check_ending, file_type, write_whole
+from mlref.working import Step, Working
 
 _OUTPUT_TYPES = ("csv", "json", *working.FILE_TYPES)
 
@@ -45,8 +46,9 @@ def compare(
     folds: Annotated[int, typer.Option(help="How many folds.", metavar="K")] = 10,
     repeats: Annotated[int, typer.Option(help="How many times to deal them.", metavar="R")] = 10,
     metric: Annotated[
-        str, typer.Option(help=f"{', '.join(METRICS)}.", metavar="NAME")
-    ] = "accuracy",
+        list[str] | None,
+        typer.Option(help=f"{', '.join(METRICS)}; or several (accuracy).", metavar="NAMES"),
+    ] = None,
     control: Annotated[
         str | None, typer.Option(help="Test the others against this --model only.", metavar="NAME")
     ] = None,
@@ -76,52 +78,53 @@ def compare(
     check_outputs([*outputs, scores, plot], paths)
     for path in outputs:
         file_type(path, _OUTPUT_TYPES)
+    check_ending(scores, "csv")
+    metrics = list(dict.fromkeys(",".join(metric or ["accuracy"]).replace(" ", "").split(",")))
+    if plot and len(metrics) > 1:
+        raise InputError("--plot draws one metric. Name one --metric, or leave out --plot.")
     if plot:
         file_type(plot, Chart.file_types)
         plot_library("matplotlib")
 
     with use_backend(backend), progress_bar():
         sets = read_all(paths, target, reading)
-        result = experiment.compare(
-            models,
-            sets,
-            folds,
-            repeats,
-            metric=metric,
-            control=control,
-            level=level,
-            random_state=seed,
-            n_jobs=jobs,
-        )
-    result.remarks[:0] = [f"{name}: {note}" for name in sets for note in sets[name].notes]
+        settings = folds, repeats, control, level, seed, jobs
+        results = experiment.compare_by_each(metrics, models, sets, *settings)
+    results[0].remarks[:0] = [f"{name}: {note}" for name in sets for note in sets[name].notes]
+    reports: list[Step] = [result.report(explain) for result in results]
+    report = results[0].report(explain) if len(results) == 1 else Working("Comparison", reports)
 
     try:  # the files come first, because a closed pipe may cut printing short
-        saved = _save(result, outputs, scores, plot, explain)
+        saved = _save(results, report, outputs, scores, plot)
     finally:
-        print(as_json_text(result) if as_json else result.report(explain).to_text(width()))
+        print(as_json_text(results) if as_json else report.to_text(width()))
     if saved and not as_json:
         print("\n" + wrapped(f"Saved {', '.join(map(str, saved))}."))
-    if result.failures:
-        failed = listing(f"{name} on {source}" for source, name in result.failures)
+    if failures := dict.fromkeys(cell for result in results for cell in result.failures):
+        failed = listing(f"{name} on {source}" for source, name in failures)
         complain(f"These failed, and the results say why: {failed}.")
         raise typer.Exit(1)
 
 
 def _save(
-    result: Comparison, outputs: list[Path], scores: Path | None, plot: Path | None, explain: bool
+    results: list[Comparison],
+    report: Working,
+    outputs: list[Path],
+    scores: Path | None,
+    plot: Path | None,
 ) -> list[Path]:
-    if not result.scores:  # keep whatever an earlier run wrote
+    if not any(result.scores for result in results):  # keep whatever an earlier run wrote
         return []
     for path in outputs:
         match file_type(path, _OUTPUT_TYPES):
             case "csv":
-                write_whole(path, means_csv(result))
+                write_whole(path, means_csv(results))
             case "json":
-                write_whole(path, as_json_text(result) + "\n")
+                write_whole(path, as_json_text(results) + "\n")
             case _:
-                result.report(explain).save(path)
+                report.save(path)
     if scores:
-        write_whole(scores, scores_csv(result))
+        write_whole(scores, scores_csv(results))
     if plot:
-        comparison_chart(result).save(plot)
+        comparison_chart(results[0]).save(plot)
     return [path for path in (*outputs, scores, plot) if path]

@@ -28,7 +28,7 @@ from mlref.cli.stream import FileRun
 from mlref.display.picture import GraphPicture
 from mlref.errors import InputError
 from mlref.estimator import DEPTH
-from mlref.files import file_type
+from mlref.files import check_ending, file_type
 from mlref.workers import check_jobs
 
 FOLDS = 10
@@ -90,6 +90,8 @@ def fit(
     structure = getattr(unwrapped(learner), "structure", None)  # a network may come from a file
     network = Path(structure) if structure else None
     check_outputs([save, output, handout, plot], [path, test_path, new_path, network])
+    check_ending(save, "json")
+    check_ending(output, "csv")
     if handout:
         file_type(handout, working.FILE_TYPES)
     if save and type(learner) not in saving.savable().values():

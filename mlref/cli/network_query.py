@@ -15,7 +15,7 @@ from mlref.cli.sources import check_outputs
 from mlref.cli.terminal import width, wrapped
 from mlref.display.safe import spreadsheet_cell
 from mlref.errors import InputError, no_such
-from mlref.files import write_whole
+from mlref.files import check_ending, write_whole
 from mlref.networks import Network
 from mlref.networks.bundled import BUNDLED
 from mlref.networks.queries import METHODS
@@ -79,6 +79,7 @@ def sample(
     """Draw cases from a network, as CSV."""
     model, path = _open(network, encoding)
     check_outputs([output], [path])
+    check_ending(output, "csv")
     codes, text = model.sample(rows, seed).cells.T, io.StringIO()
     columns = [
         map(list(map(spreadsheet_cell, node.states)).__getitem__, map(int, column))

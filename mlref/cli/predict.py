@@ -19,7 +19,7 @@ from mlref.cli.terminal import progress_bar, wrapped
 from mlref.data import Dataset, read
 from mlref.display.safe import printable, spreadsheet_cell
 from mlref.estimator import Classifier
-from mlref.files import write_whole
+from mlref.files import check_ending, write_whole
 
 Output = Annotated[
     Path | None, typer.Option(help="Write the predictions to this CSV file.", metavar="FILE")
@@ -84,6 +84,7 @@ def predict(
     """Classify new rows with a saved model, and print the answers as CSV."""
     path = locate(file)
     check_outputs([output], [model, path])
+    check_ending(output, "csv")
     with use_backend(backend), progress_bar():
         predictions = Predictions.of(saving.load(model), path, **reading)
     for line in [f"Read {len(predictions.predicted):,} rows from {file}.", *predictions.rows.notes]:

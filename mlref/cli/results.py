@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import math
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -13,25 +14,40 @@ from mlref.display.safe import spreadsheet_cell
 from mlref.evaluation import Comparison, Family, Posterior, Verdict
 
 
-def means_csv(result: Comparison) -> str:
-    """A line for each data set and a column for each model. A failure is an empty cell."""
-    rows = zip(result.data, _finite(result.means().tolist()), strict=True)
-    return csv_text([["data", *result.models], *([name, *means] for name, means in rows)])
-
-
-def scores_csv(result: Comparison) -> str:
-    """A line for each fit."""
+def means_csv(results: Sequence[Comparison]) -> str:
+    """A line for each data set and metric, and a column for each model. A failure is empty."""
+    several = len(results) > 1
     rows = [
-        [data, model, repeat + 1, fold + 1, float(score)]
-        for (data, model), scores in result.scores.items()
-        for (repeat, fold), score in np.ndenumerate(scores)
+        [name, *[result.metric] * several, *means]
+        for result in results
+        for name, means in zip(result.data, _finite(result.means().tolist()), strict=True)
     ]
-    return csv_text([["data", "model", "repeat", "fold", result.metric], *rows])
+    return csv_text([["data", *["metric"] * several, *results[0].models], *rows])
 
 
-def as_json_text(result: Comparison) -> str:
-    """Everything. JSON has no NaN or infinity, so a failed mean or an infinite t is `null`."""
-    report = {
+def scores_csv(results: Sequence[Comparison]) -> str:
+    """A line for each fit, and a column for each metric."""
+    fits: dict[tuple[Any, ...], dict[str, float]] = defaultdict(dict)
+    for result in results:
+        for cell, scores in result.scores.items():
+            for (repeat, fold), score in np.ndenumerate(scores):
+                fits[*cell, repeat + 1, fold + 1][result.metric] = float(score)
+    metrics = [result.metric for result in results]
+    rows = [[*fit, *map(found.get, metrics)] for fit, found in fits.items()]
+    return csv_text([["data", "model", "repeat", "fold", *metrics], *rows])
+
+
+def as_json_text(results: Sequence[Comparison]) -> str:
+    """Everything: one object, or a list with one for each of several metrics.
+
+    JSON has no NaN or infinity, so a failed mean or an infinite t is `null`.
+    """
+    reports = [_finite(_report(result)) for result in results]
+    return json.dumps(reports if len(reports) > 1 else reports[0], ensure_ascii=False)
+
+
+def _report(result: Comparison) -> dict[str, Any]:
+    return {
         "metric": result.metric,
         "method": result.method,
         "data": result.data,
@@ -44,7 +60,6 @@ def as_json_text(result: Comparison) -> str:
             {"data": d, "model": m, "scores": s.tolist()} for (d, m), s in result.scores.items()
         ],
     }
-    return json.dumps(_finite(report), ensure_ascii=False)
 
 
 def _test(verdict: Verdict) -> dict[str, Any]:

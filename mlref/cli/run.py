@@ -59,10 +59,12 @@ class Run:
     def show_model(self, steps: Working | None, **saved: Path | None) -> None:
         """Print the model or its working, its accuracy on its own rows, and what was saved."""
         model, report = self.learner, self.report
-        report["model"] = {"text": model.to_text()}
+        report["model"] = {"text": model.to_text(), "approximations": model.approximations()}
         if steps:
             report["working"] = steps.to_text(width())
         self.say("", report.get("working", report["model"]["text"]), "")
+        for sentence in model.approximations():
+            self.say(wrapped(sentence))
         tree = unwrapped(model)
         if sizes := {
             name: getattr(tree, key) for name, key in _SIZES.items() if hasattr(tree, key)

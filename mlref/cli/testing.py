@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
 from mlref.backend import Array
 from mlref.cli.predict import Predictions
 from mlref.cli.terminal import width, wrapped
@@ -12,7 +10,7 @@ from mlref.data import Header
 from mlref.data.header import NO_CLASS
 from mlref.errors import InputError
 from mlref.evaluation import Answers, mark, metrics
-from mlref.working import Figures, Working, decimal
+from mlref.working import Figures, Working, decimal, percent
 
 _MOST_CLASSES = 40
 
@@ -35,11 +33,18 @@ def measures(answers: Answers, header: Header, notes: Sequence[str] = ()) -> dic
     matrix = answers.confusion
     return confusion_measures(matrix, answers.classes) | {
         "interval": answers.interval(),
-        "auc": answers.auc if np.count_nonzero(matrix.sum(axis=1)) > 1 else None,
+        "auc": _auc(answers),
         "log_loss": answers.log_loss,
         "confusion": matrix[:, : len(header.classes)].tolist(),
         "notes": list(notes),
     }
+
+
+def _auc(answers: Answers) -> float | None:
+    try:
+        return answers.auc
+    except InputError:  # no model was tested on rows of two classes
+        return None
 
 
 def confusion_measures(matrix: Array, classes: Array) -> dict[str, Any]:
@@ -63,14 +68,18 @@ def confusion_measures(matrix: Array, classes: Array) -> dict[str, Any]:
 
 def accuracy_text(where: str, result: dict[str, Any]) -> str:
     """One sentence."""
-    share = f"{result['correct']:,.10g} of {result['rows']:,.10g} right ({result['accuracy']:.1%})"
+    share = (
+        f"{result['correct']:,.10g} of {result['rows']:,.10g} right ({percent(result['accuracy'])})"
+    )
     return wrapped(f"{where}: {share}.")
 
 
 def measures_text(where: str, result: dict[str, Any]) -> str:
     """The accuracy and its interval, the notes, and the confusion matrix."""
     facts = (
-        "95% interval: {:.1%} to {:.1%}. ".format(*result["interval"]) if result["interval"] else ""
+        "95% interval: {} to {}. ".format(*map(percent, result["interval"]))
+        if result["interval"]
+        else ""
     )
     facts += f"Kappa: {decimal(result['kappa'])}."
     facts += "" if result["auc"] is None else f" AUC: {decimal(result['auc'])}."

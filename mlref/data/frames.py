@@ -84,6 +84,25 @@ def table_of(columns: Sequence[Raw], rows: int, named: bool, reading: Reading) -
     return replace(Table.of(converted, rows, named), reading=reading)
 
 
+def as_frame(table: Table, library: str, like: Any) -> Any:
+    """A table as a `"pandas"` or `"polars"` frame. It takes the index of `like`, if any."""
+    import narwhals.stable.v2 as nw
+
+    backend: Any = library
+    columns = {}
+    for attribute, cells in zip(table.attributes, table.cells.T, strict=True):
+        values = cells if attribute.kind == "numeric" else attribute.decode(cells).tolist()
+        series = nw.new_series(attribute.name, values, backend=backend)
+        is_nominal = attribute.labels is not None
+        columns[attribute.name] = (
+            series.cast(nw.Enum(attribute.labels or ())) if is_nominal else series
+        )
+    frame = nw.from_dict(columns).to_native()
+    if library == "pandas" and hasattr(like, "iloc"):
+        frame.index = like.index
+    return frame
+
+
 def ready_table(X: Any) -> Table | None:
     """`X` itself if it is a table, and a table that shares its memory if it is all numbers."""
     if isinstance(X, Table):

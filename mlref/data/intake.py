@@ -19,6 +19,8 @@ from mlref.data.table import Attribute, Declaration, Labels, Table
 from mlref.errors import InputError, listing
 
 MAX_CLASSES = 1000
+MAX_WEIGHT = 1e12
+"""The most cases that the training rows may stand for. Beyond it, rounding swamps single cases."""
 
 
 class Examples(NamedTuple):
@@ -102,6 +104,11 @@ def examples(X: Any, y: Any, sample_weight: Any = None) -> Examples:
     if sample_weight is None and table is not None:
         sample_weight = table.weights
     weights = checked_weights(sample_weight, rows)
+    if weights is not None and weights.sum() > MAX_WEIGHT:
+        raise InputError(
+            f"Weights count cases, and these add up to {weights.sum():g}, which is over the limit "
+            f"of {MAX_WEIGHT:g}. Divide them all by the same number."
+        )
 
     kept: Any = slice(None) if weights is None or weights.all() else np.flatnonzero(weights)
     target = target._replace(values=target.values[kept])

@@ -29,5 +29,5 @@ def _leaf_text(leaf: Node) -> str:
 
 
 def _rounded(weight: float) -> float:
-    """To two decimals, with halves rounded up as Java does."""
-    return math.floor(weight * 100 + 0.5) / 100
+    """To two decimals, with halves rounded up as Java does, whatever the order of adding."""
+    return math.floor(round(weight * 100, 7) + 0.5) / 100

@@ -22,6 +22,7 @@ _STYLE = """<style>
 .mlref-working .figures :is(th, td) { padding: .1em .7em; text-align: right; }
 .mlref-working .figures th { border-bottom: 1px solid #888; }
 .mlref-working .figures :is(th, td):first-child { text-align: left; }
+@media print { .mlref-working details::details-content { content-visibility: visible; } }
 </style>"""
 
 

@@ -13,7 +13,7 @@ from mlref.data.costs import cost_matrix
 from mlref.errors import InputError, no_such
 from mlref.evaluation import metrics
 from mlref.evaluation.probabilities import Roc, auc, log_loss, roc_curve
-from mlref.working import Figures, Formula, Step, Working, abridged, amount, decimal
+from mlref.working import Figures, Formula, Step, Working, abridged, amount, decimal, percent
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -170,4 +170,6 @@ class Answers:
 
     def __repr__(self) -> str:
         low, high = self.interval()
-        return f"<Accuracy {self.accuracy:.1%}, 95% interval {low:.1%} to {high:.1%}>"
+        return (
+            f"<Accuracy {percent(self.accuracy)}, 95% interval {percent(low)} to {percent(high)}>"
+        )

@@ -8,7 +8,7 @@ import numpy as np
 
 from mlref import progress
 from mlref.backend import Array
-from mlref.errors import listing, no_such
+from mlref.errors import InputError, listing, no_such
 from mlref.evaluation.answers import Answers
 from mlref.evaluation.material import Material
 from mlref.evaluation.running import run
@@ -57,6 +57,18 @@ class Estimate(Answers):
             )
             for mine in self.places
         ]
+
+    @property
+    def auc(self) -> float:
+        """The mean AUC of the splits whose test rows have two classes or more.
+
+        Pooling would rank one model's probabilities against another's. A fold that holds out more
+        of a class has learned that it is rarer, so even guessing the majority would fall below ½.
+        """
+        areas = [part.auc for part in self.by_split() if len(np.unique(part.truth)) > 1]
+        if not areas:
+            raise InputError("AUC needs a fold with test rows of two classes. Use fewer folds.")
+        return float(np.mean(areas))
 
     def scores(self, metric: Metric = "accuracy") -> Array:
         """A measure for each split, shape `(repeats, folds)`."""

@@ -1,7 +1,8 @@
 """A whole comparison: every learner on the same folds of every data set, and the right test."""
 
 import copy
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -17,7 +18,7 @@ from mlref.evaluation.material import Material
 from mlref.evaluation.resampling import fold_words
 from mlref.evaluation.running import check_model
 from mlref.evaluation.verdict import Verdict, as_scores, check_level
-from mlref.folds import generator, k_fold
+from mlref.folds import check_repeats, generator, k_fold
 from mlref.progress import as_part
 from mlref.workers import check_jobs
 from mlref.working import Figures, Step, Working, decimal
@@ -119,7 +120,7 @@ class Comparison:
         return self.report(explain=True)
 
     def __repr__(self) -> str:
-        return self.report().to_text()
+        return repr(self.report())
 
     def _repr_html_(self) -> str:
         return self.report().to_html()
@@ -153,35 +154,61 @@ def compare(
         random_state: The seed. Each data set gets the folds that `cross_validate` would give it.
         n_jobs: How many worker processes, or -1 for every core. The result does not depend on it.
     """
+    settings = folds, repeats, control, level, random_state, n_jobs
+    return compare_by_each([metric], models, data, *settings)[0]
+
+
+def compare_by_each(
+    metrics: Sequence[Metric],
+    models: Mapping[str, Any],
+    data: Any,
+    folds: int,
+    repeats: int,
+    control: str | None,
+    level: float,
+    random_state: Any,
+    n_jobs: int | None,
+) -> list[Comparison]:
+    """What `compare` gives for each of several metrics, from one set of fits."""
     data = data if isinstance(data, Mapping) else {"data": data}
     _check(models, data, folds, repeats, control, level, n_jobs)
-    score, named = measure(metric), metric if isinstance(metric, str) else "score"
+    measures = [measure(metric) for metric in metrics]
     method, start = fold_words(folds, repeats), generator(random_state)
-    result = Comparison(
-        list(data), list(models), named, METRICS.get(named, 1), method, control, level
-    )
+    results = [
+        Comparison(list(data), list(models), named, METRICS.get(named, 1), method, control, level)
+        for named in (metric if isinstance(metric, str) else "score" for metric in metrics)
+    ]
     for number, (name, source) in enumerate(data.items()):
-        try:
+        with _recording_failure(results, [(name, model) for model in models]):
             material = Material(*((source.X, source.y) if isinstance(source, Dataset) else source))
             random = copy.deepcopy(start)
             splits = k_fold(material.truth, folds, repeats, random_state=random)
-        except InputError as error:
-            result.failures |= {(name, model): str(error) for model in models}
-            continue
-        notes: list[str] = []
-        for step, (label, model) in enumerate(models.items(), number * len(models)):
-            try:
-                with as_part(f"{label} on {name}", step, len(data) * len(models)):
-                    seeds = copy.deepcopy(random)
-                    answers = estimate(model, material, splits, repeats, method, seeds, n_jobs)
-                result.scores[name, label], notes = as_scores(answers.scores(score)), answers.notes
-            except Exception as error:  # whatever a learner raises, the other results stand
-                kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
-                result.failures[name, label] = kind + " ".join(str(error).split())
-        if len(splits) < folds * repeats:
-            notes = [f"It has only enough rows for {len(splits) // repeats} folds.", *notes]
-        result.remarks += [f"{name}: {note}" for note in notes]
-    return result
+            notes: list[str] = []
+            for step, (label, model) in enumerate(models.items(), number * len(models)):
+                with _recording_failure(results, [(name, label)]):
+                    with as_part(f"{label} on {name}", step, len(data) * len(models)):
+                        seeds = copy.deepcopy(random)
+                        answers = estimate(model, material, splits, repeats, method, seeds, n_jobs)
+                    notes = answers.notes
+                    for result, score in zip(results, measures, strict=True):
+                        with _recording_failure([result], [(name, label)]):
+                            result.scores[name, label] = as_scores(answers.scores(score))
+            if len(splits) < folds * repeats:
+                notes = [f"It has only enough rows for {len(splits) // repeats} folds.", *notes]
+            for result in results:
+                result.remarks += [f"{name}: {note}" for note in notes]
+    return results
+
+
+@contextmanager
+def _recording_failure(results: Sequence[Comparison], cells: Sequence[Cell]) -> Iterator[None]:
+    """Whatever a learner or a data set raises, the other results stand."""
+    try:
+        yield
+    except Exception as error:
+        kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
+        for result in results:
+            result.failures |= dict.fromkeys(cells, kind + " ".join(str(error).split()))
 
 
 def _check(
@@ -206,6 +233,6 @@ def _check(
     if control is not None and control not in models:
         raise no_such("learner", control, models)
     require("folds", folds, at_least=2, whole=True)
-    require("repeats", repeats, at_least=1, whole=True)
+    check_repeats(repeats)
     check_level(level)
     check_jobs(n_jobs)

@@ -91,7 +91,7 @@ class Verdict:
         return text[0].upper() + text[1:]
 
     def __repr__(self) -> str:
-        return self.brief.to_text()
+        return repr(self.brief)
 
     def _repr_html_(self) -> str:
         return self.brief.to_html()

@@ -111,6 +111,10 @@ class Pruning(ABC):
         """Grow a tree and prune it."""
         return self.prune(grower.grow(), grower.rows, grower.log)
 
+    def approximations(self) -> list[str]:
+        """A sentence for each parameter that makes the method approximate."""
+        return []
+
     def __call__(self, model: Any, X: Any = None, y: Any = None) -> Any:
         """The same as `model.pruned(self, X, y)`. scikit-learn requires this of a default."""
         return model.pruned(self, X, y)

@@ -82,6 +82,10 @@ class TreeLearner(TreeModel, Rules):
         """Each row's leaves, blended by how much of the row reaches each."""
         return Descent(self.tree_).answers(cells, self._estimates())
 
+    def approximations(self) -> list[str]:
+        """Those of the pruning method."""
+        return self.pruning.approximations() if self.pruning else []
+
     def _estimates(self) -> Array:
         return (laplace if self.laplace else frequency)(self.tree_.evidence())
 

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from mlref.backend import Array, array_namespace, block_size
+from mlref.counting import running_totals
 from mlref.criteria import TOLERANCE, first_best
 from mlref.induction.batch import Batch, BestCuts, CutWatcher, Offer
 from mlref.induction.nominal import value_tables
@@ -46,7 +47,7 @@ def _search(
     few &= few.all() or few.sum() * len(batch.entries) > _FEW_ENTRIES
     step = max(1, 2 * block_size() // len(batch.entries))
     for block in _blocks(data.numeric[few], step):
-        yield block, cuts_in_tables(*rank_tables(data, batch, block), batch, rules, block, watch)
+        yield block, cuts_in_tables(rank_tables(data, batch, block), batch, rules, block, watch)
     if not few.all():
         sweep = Sweep(data, batch, rules)
         for block in _blocks(data.numeric[~few], step):
@@ -57,32 +58,26 @@ def _blocks(columns: Array, step: int) -> Iterator[Array]:
     return (columns[start : start + step] for start in range(0, len(columns), step))
 
 
-def rank_tables(data: TrainingSet, batch: Batch, columns: Array) -> tuple[Array, Array]:
-    """Some columns' tables, and how many entries each counts, by column and node.
-
-    The tables' axes are those in memory: classes, values, columns, nodes.
-    """
+def rank_tables(data: TrainingSet, batch: Batch, columns: Array) -> Array:
+    """Some columns' tables, with the axes as in memory: classes, values, columns, nodes."""
     codes, values = batch.codes(data, columns), max(int(data.ranks.n_values[columns].max()), 1)
     table = value_tables(data, batch.entries, batch.classes, len(batch.nodes), codes, values)
-    rows = (
-        batch.by_node.sum(codes > 0) if data.has_gaps[columns].any() else batch.by_node.sizes[None]
-    )
-    return table.transpose(3, 2, 0, 1), rows
+    return table.transpose(3, 2, 0, 1)
 
 
 def cuts_in_tables(
-    table: Array, rows: Array, batch: Batch, rules: Rules, columns: Array, watch: CutWatcher | None
+    table: Array, batch: Batch, rules: Rules, columns: Array, watch: CutWatcher | None
 ) -> BestCuts:
     """Try a cut after each value, in tables laid out as `rank_tables` gives them."""
     xp, (_, values, _, nodes) = array_namespace(table), table.shape
-    below = table.cumsum(axis=1)
+    below = running_totals(table, axis=1)
     known = below[:, -1]
     above = known[:, None] - below
     left, right = below.sum(axis=0), above.sum(axis=0)
     _, term, total = rules.impurity
     remaining = total(left, term(below).sum(axis=0)) + total(right, term(above).sum(axis=0))
 
-    least = xp.maximum(rules.least_side(known.T, rows.T).T - TOLERANCE, 0)
+    least = xp.maximum(rules.least_side(known.T).T - TOLERANCE, 0)
     present = table.sum(axis=0) > 0
     admissible = present & (xp.minimum(left, right) > least)
     remaining = xp.where(admissible, remaining / batch.weight, np.inf)

@@ -120,9 +120,9 @@ class Rules(ABC):
             "it is at the depth limit": array_namespace(counts).full(weight.shape, too_deep),
         }
 
-    def least_side(self, known: Array, rows: Array) -> Array:
-        """The least weight on each side of a cut, given the known class counts and row count."""
-        return array_namespace(rows).full(rows.shape, self.min_leaf)
+    def least_side(self, known: Array) -> Array:
+        """The least weight on each side of a cut, given the class counts of the known values."""
+        return array_namespace(known).full(known.shape[:-1], self.min_leaf)
 
     def group_values(self, table: Array) -> Array | None:
         """Which values of a nominal attribute go left, or `None` for one branch each."""

@@ -37,7 +37,7 @@ class Search:
         self.data, self.rules, self.veto, self.log = data, rules, veto, log
         self.expanded = 0
         self.attributes = Attributes(
-            to_device(data.is_numeric), to_device(data.ranks.n_values), data.n_rows
+            to_device(data.is_numeric), to_device(data.ranks.n_values), data.weight
         )
 
     def choose(self, level: Level, entries: Entries, closed: Reasons | None = None) -> NodeTests:
@@ -128,7 +128,7 @@ class SeparateSearch(Search):
 
     def __init__(self, data: TrainingSet, rules: Rules, entries: Entries, roots: int) -> None:
         super().__init__(data, rules)
-        self._n_rows = count([entries.node], [roots])
+        self._n_rows = count([entries.node], [roots], entries.weight)
         self._ranks = RanksByRoot(data.ranks, data.numeric, entries, roots)
 
     def _attributes(self, batch: Batch) -> Attributes:

@@ -82,12 +82,11 @@ class Sweep:
         by_class += row_start
 
         if self.data.has_gaps[columns].any():  # an unknown value is on neither side
-            known = rank != GAP
-            moves = self._moves(self.weight.take(entry) * known, by_class, by_node.sum(known))
+            moves = self._moves(self.weight.take(entry) * (rank != GAP), by_class)
         elif self.batch.entries.weight is not None:
-            moves = self._moves(self.weight.take(entry), by_class, by_node.sizes[None])
+            moves = self._moves(self.weight.take(entry), by_class)
         else:
-            moves = self._shared or self._moves(self.weight[None], by_class[0], by_node.sizes[None])
+            moves = self._shared or self._moves(self.weight[None], by_class[0])
             self._shared = moves
 
         terms = xp.empty(rank.shape, dtype=np.int64)
@@ -116,14 +115,14 @@ class Sweep:
         keys &= 2**bits - 1
         return keys, entry
 
-    def _moves(self, weight: Array, by_class: Array, known_rows: Array) -> _Moves:
+    def _moves(self, weight: Array, by_class: Array) -> _Moves:
         """Everything that follows from the entries' weights, which come in order of value."""
         xp, by_node, by_group = self.xp, self.batch.by_node, self.by_group
         left, right = _floats(by_node.running_sum(weight)), _floats(by_node.remaining_sum(weight))
         weight = xp.atleast_2d(weight.take(by_class))
         known = self._class_counts(weight)
 
-        least = (self.rules.least_side(known.T, known_rows.T).T - TOLERANCE) / self.unit
+        least = (self.rules.least_side(known.T).T - TOLERANCE) / self.unit
         fills_both = xp.minimum(left, right) >= by_node.spread(xp.maximum(least, 1) / _ONE)
 
         def term(count: Array) -> Array:

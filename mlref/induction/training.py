@@ -19,6 +19,7 @@ class TrainingSet:
     Attributes:
         cells: The table's cells, shape `(rows, columns)`.
         classes: The class number of each row.
+        weight: How many cases all the rows stand for.
         numeric: The numeric columns.
         nominal: The nominal columns, from most values to fewest.
         has_gaps: Which columns have unknown values.
@@ -29,6 +30,7 @@ class TrainingSet:
         keep_freed_memory()
         attributes, weights = examples.X.attributes, examples.X.weights
         self.n_rows, self.n_columns = examples.X.shape
+        self.weight = float(examples.weights.sum())
         self.n_classes = len(examples.header.classes)
         self.is_numeric = np.array([attribute.labels is None for attribute in attributes])
         self._n_labels = np.array([len(attribute.labels or ()) for attribute in attributes])

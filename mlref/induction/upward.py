@@ -67,7 +67,7 @@ class UpwardPass:
         """The heaviest child of each node of this wave; the last, if several tie."""
         weight = self.tree.counts[self._children].sum(axis=1)
         most = np.maximum.reduceat(weight, self._families).repeat(self.tree.n_children[nodes])
-        tied = np.where(weight > most - TOLERANCE, self._children, NOWHERE)
+        tied = np.where(weight >= most - TOLERANCE, self._children, NOWHERE)
         return np.maximum.reduceat(tied, self._families)
 
     def cost_if_raised(self, nodes: Array, child: Array) -> Array:

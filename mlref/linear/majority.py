@@ -12,7 +12,7 @@ from mlref.backend import Array
 from mlref.data import Examples
 from mlref.estimator import Classifier
 from mlref.linear.narration import grid
-from mlref.working import Step, Working, printable
+from mlref.working import Step, Working, percent, printable
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -45,4 +45,5 @@ class Majority(Classifier):
         """The class and its share."""
         classes, best = self.fitted_header().classes, self._decide(self.shares_)
         share = self.shares_[best]
-        return f"Always {printable(classes[best])}, the class of {share:.1%} of the training rows."
+        label = printable(classes[best])
+        return f"Always {label}, the class of {percent(share)} of the training rows."

@@ -61,7 +61,7 @@ class Check:
         return Working(title, [table, self.verdict.brief])
 
     def __repr__(self) -> str:
-        return self.working.to_text()
+        return repr(self.working)
 
 
 def check_ranking(experience: Experience, k: int = K) -> Check:

@@ -120,7 +120,7 @@ class Advice:
         return Working("Ranking learners", [Working("The distances", steps), self.brief])
 
     def __repr__(self) -> str:
-        return self.brief.to_text()
+        return repr(self.brief)
 
 
 def features_table(names: list[str], features: Any) -> Figures:

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mlref.backend import Array, array_namespace, to_device, to_host
-from mlref.counting import count
+from mlref.counting import count, running_totals
 from mlref.criteria import entropy, first_best, information_gain
 from mlref.errors import InputError
 from mlref.preprocessing.discretiser import Discretiser, Sample
@@ -51,7 +51,7 @@ def best_cut(counts: Array) -> tuple[int, float, Array]:
     `counts` has a row for each class and a column for each value, in rising order.
     """
     xp = array_namespace(counts)
-    running = counts.cumsum(axis=1)
+    running = running_totals(counts, axis=1)
     tables = xp.stack([running[:, :-1], running[:, -1:] - running[:, :-1]]).transpose(2, 0, 1)
     gains = information_gain(tables)
     best = int(first_best(gains, tolerance=1e-12))

@@ -5,6 +5,7 @@ never sees the rows that are held out. A step may change the columns, or drop tr
 rows are never dropped: each must get its prediction.
 """
 
+import sys
 from abc import abstractmethod
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
@@ -13,9 +14,11 @@ import numpy as np
 
 from mlref.backend import Array
 from mlref.data import Attribute, Examples, Table, as_table, examples
+from mlref.data.frames import as_frame
+from mlref.errors import no_such
 from mlref.estimator import DEPTH
 from mlref.settings import Estimator
-from mlref.working import Step, Working
+from mlref.working import Step, Working, for_stdout
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -64,10 +67,22 @@ class Preparation(Estimator):
         return examples(X, y, sample_weight)
 
     def transform(self, X: Any) -> Any:
-        """The rows of `X`, prepared, as a `Table`."""
+        """The rows of `X`, prepared, as a `Table` or as what `set_output` asked for."""
         cells = self._apply(self._cells(X))
         weights = X.weights if isinstance(X, Table) else None
-        return Table(self.attributes_, cells, weights, self.header_.named)
+        table = Table(self.attributes_, cells, weights, self.header_.named)
+        sklearn = sys.modules.get("sklearn")
+        usual = sklearn.get_config()["transform_output"] if sklearn else "default"
+        library = getattr(self, "_sklearn_output_config", {}).get("transform", usual)
+        return table if library == "default" else as_frame(table, library, X)
+
+    def set_output(self, *, transform: str | None = None) -> Self:
+        """Make `transform` give a `"pandas"` or `"polars"` frame, or by `"default"` a `Table`."""
+        if transform not in (None, "default", "pandas", "polars"):
+            raise no_such("output", transform, ["default", "pandas", "polars"])
+        if transform:
+            self._sklearn_output_config = {"transform": transform}  # `sklearn.clone` keeps this
+        return self
 
     def fit_transform(self, X: Any, y: Any = None, sample_weight: Any = None) -> Any:
         """`fit`, then `transform`."""
@@ -80,7 +95,7 @@ class Preparation(Estimator):
         return np.array([given.get(a.name, a.name) for a in self.attributes_], dtype=object)
 
     def __str__(self) -> str:
-        return self.to_text() if hasattr(self, "attributes_") else repr(self)
+        return for_stdout(self.to_text()) if hasattr(self, "attributes_") else repr(self)
 
     def __sklearn_tags__(self) -> Any:
         from sklearn import utils

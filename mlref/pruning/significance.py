@@ -21,7 +21,7 @@ from mlref.induction.grower import Grower, Pruning, Rows
 from mlref.induction.narration.log import Log
 from mlref.induction.rules import Veto
 from mlref.induction.tree import Tree
-from mlref.pruning.fisher import exact_p_value
+from mlref.pruning.fisher import MOST_TABLES, exact_p_value
 from mlref.pruning.narration.costs import tell_significance
 
 
@@ -81,9 +81,26 @@ class ChiSquare(Significance):
 
 @dataclass(frozen=True)
 class ExactTest(Significance):
-    """Niblett's test. A table with too many others to list is left to chi-square."""
+    """Niblett's test.
+
+    Attributes:
+        max_tables: The most tables with the same totals that are listed for one p-value. Counts
+            that allow more are large, which is where chi-square is good, and are left to it.
+    """
+
+    max_tables: int = MOST_TABLES
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require("max_tables", self.max_tables, at_least=1, at_most=1_000_000, whole=True)
 
     def p_values(self, tables: Array) -> Array:
         """See `exact_p_value`."""
-        exact = np.array([exact_p_value(table) for table in tables], dtype=float)
+        exact = np.array([exact_p_value(table, self.max_tables) for table in tables], dtype=float)
         return np.where(np.isnan(exact), chi_square_p_value(tables), exact)
+
+    def approximations(self) -> list[str]:
+        """Where chi-square stands in."""
+        return [
+            f"A p-value that needs over {self.max_tables:,} tables (max_tables) is chi-square's."
+        ]

@@ -13,7 +13,7 @@ import numpy as np
 
 from mlref.errors import InputError
 from mlref.estimator import Classifier
-from mlref.files import FilePath, open_text, write_whole
+from mlref.files import FilePath, check_ending, open_text, write_whole
 from mlref.saving.common import describe_header, name_in, restore_header
 
 _FAMILIES = ["trees", "bayes"]
@@ -30,6 +30,7 @@ def savable() -> dict[str, Any]:
 
 def save(model: Classifier, path: FilePath) -> None:
     """Write a fitted model. If anything fails, an existing file is left as it was."""
+    check_ending(path, "json")
     family = next((family for family in _families() if name_in(family.LEARNERS, model)), None)
     if family is None:
         raise InputError(f"{type(model).__name__} is not a learner that mlref can save.")

@@ -14,7 +14,6 @@ from mlref.counting import count
 from mlref.induction.batch import Batch, CutWatcher, Offer
 from mlref.induction.entries import Entries
 from mlref.induction.numeric import cuts_in_tables, offer_of
-from mlref.induction.ranks import GAP
 from mlref.induction.routing import divide
 from mlref.induction.rules import Rules, Split
 from mlref.induction.training import TrainingSet
@@ -27,12 +26,10 @@ class Block(NamedTuple):
     Attributes:
         columns: Which, in rising order, on the host.
         table: Weights of shape `(classes, 1 + values, columns, nodes)`. Value 0 is the gap.
-        rows: How many rows have a known value, whatever their weight, shape `(columns, nodes)`.
     """
 
     columns: Array
     table: Array
-    rows: Array
 
 
 def empty_blocks(data: TrainingSet, nodes: int) -> list[Block]:
@@ -41,14 +38,14 @@ def empty_blocks(data: TrainingSet, nodes: int) -> list[Block]:
     kind = np.where(data.is_numeric, -1, np.ceil(np.log2(values)))  # 1, 2, 4, 8, ... labels
     for columns in (np.flatnonzero(kind == each) for each in np.unique(kind)):
         shape = data.n_classes, 1 + int(values[columns].max()), len(columns), nodes
-        blocks.append(Block(columns, xp.zeros(shape), xp.zeros(shape[2:])))
+        blocks.append(Block(columns, xp.zeros(shape)))
     return blocks
 
 
 def counts_per_node(data: TrainingSet) -> int:
     """How many numbers the AVC sets of one node hold."""
     shapes = (block.table.shape for block in empty_blocks(data, nodes=0))
-    return sum((classes * values + 1) * columns for classes, values, columns, _ in shapes)
+    return sum(classes * values * columns for classes, values, columns, _ in shapes)
 
 
 class AVCSets(Batch):
@@ -61,32 +58,30 @@ class AVCSets(Batch):
         """Count some entries of a chunk, whose `codes` have the shape `(columns, rows)`."""
         xp, nodes = array_namespace(codes), len(self.nodes)
         codes, classes = codes.take(entries.row, axis=1), classes.take(entries.row).astype(np.intp)
-        for columns, table, rows in self.blocks:
+        for columns, table in self.blocks:
             code = codes if len(self.blocks) == 1 else codes[to_device(columns)]
             place = xp.arange(len(columns))[:, None] * nodes + entries.node
-            cell = (classes * table.shape[1] + code) * rows.size + place
+            cell = (classes * table.shape[1] + code) * (len(columns) * nodes) + place
             weight = xp.broadcast_to(entries.weights, cell.shape).ravel()
             xp.add.at(table.ravel(), cell.ravel(), weight)  # in place, so no second table is made
-            rows += count([entries.node], [nodes])
-            xp.add.at(rows.ravel(), place.take(xp.flatnonzero(code == GAP)), -1.0)
 
     def nominal_offers(self, data: TrainingSet) -> Iterator[Offer]:
         """The AVC set of a nominal attribute is the table of its split."""
-        for columns, table, _ in self.blocks:
+        for columns, table in self.blocks:
             if not data.is_numeric[columns[0]]:
                 split = Split(table[:, 1:].transpose(2, 3, 1, 0), self.weight)
                 yield Offer(columns, split, values=array_namespace(table).arange(len(table[0]) - 1))
 
     def numeric_offer(self, rules: Rules, watch: CutWatcher | None) -> Offer:
         """That of a numeric attribute gives the two sides of every cut."""
-        columns, table, rows = self.blocks[0]
-        cuts = cuts_in_tables(table[:, 1:], rows, self, rules, columns, watch)
+        columns, table = self.blocks[0]
+        cuts = cuts_in_tables(table[:, 1:], self, rules, columns, watch)
         return offer_of(self, [(columns, cuts)])
 
     def parts(self, nodes: int) -> Iterator["AVCSets"]:
         """The same sets, so many nodes at a time."""
         for part in (slice(start, start + nodes) for start in range(0, len(self.nodes), nodes)):
-            blocks = [Block(c, table[..., part], rows[:, part]) for c, table, rows in self.blocks]
+            blocks = [Block(c, table[..., part]) for c, table in self.blocks]
             yield AVCSets(self.nodes[part], self.weight[part], blocks)
 
     def children(self, data: TrainingSet, tests: NodeTests) -> tuple[Array, Array, Array]:
@@ -95,7 +90,7 @@ class AVCSets(Batch):
         Each count in the tested attribute's AVC set is sent down as if it were one heavy row.
         """
         found = []
-        for columns, table, _ in self.blocks:
+        for columns, table in self.blocks:
             nodes = np.flatnonzero(np.isin(tests.column, columns))
             places, nodes = to_device(columns.searchsorted(tests.column[nodes])), to_device(nodes)
             tested = table[:, :, places, nodes]

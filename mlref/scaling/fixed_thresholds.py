@@ -118,3 +118,9 @@ class FixedThresholds(TreeModel):
 
     def _explain_row(self, cells: Array) -> Working:
         return self.model_._explain_row(cells)
+
+    def approximations(self) -> list[str]:
+        """That not every cut was tried."""
+        most = max(map(len, self.thresholds_.values()), default=0)
+        remark = f"Only fixed thresholds were tried: at most {most:,} in a column (bins, numbers)."
+        return [remark] * bool(self.thresholds_) + super().approximations()

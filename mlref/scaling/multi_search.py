@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mlref.backend import Array, array_namespace, block_size, to_device, to_host
+from mlref.counting import running_totals
 from mlref.criteria import TOLERANCE, first_best
 from mlref.scaling.charging import cuts_charged
 from mlref.scaling.multisplitting import (
@@ -53,21 +54,20 @@ def ways_to_cut(cuts: Array, intervals: int) -> Array:
 
 
 def best_multisplits(
-    table: Array, rows: Array, weight: Array, each: Array, rules: C45, most: int
+    table: Array, weight: Array, each: Array, rules: C45, most: int
 ) -> MultiSplits:
     """For each table, the split into at most `most` intervals that gains most after its penalty.
 
     Args:
         table: Counts of shape `(classes, values, tables)`.
-        rows: How many rows each table counts.
         weight: The weight of each table's node, with the rows whose value is unknown.
         each: How many cuts each fixed threshold of a table stands for.
         rules: They say how light an interval may be, and whether there is a penalty.
         most: The most intervals.
     """
     xp, (_, values, tables) = array_namespace(table), table.shape
-    below = xp.concatenate([table[:, :1] * 0, table], axis=1).cumsum(axis=1)  # at each rank
-    least = xp.maximum(rules.least_side(below[:, -1].T, rows) - TOLERANCE, 0)
+    below = running_totals(xp.concatenate([table[:, :1] * 0, table], axis=1), axis=1)  # by rank
+    least = xp.maximum(rules.least_side(below[:, -1].T) - TOLERANCE, 0)
     left, present = below[:, 1:].sum(axis=0), table.sum(axis=0) > 0
     tried = (present & (xp.minimum(left, left[-1] - left) > least)).sum(axis=0)
     ways = ways_to_cut(cuts_charged(tried, each, left[-1]), most)

@@ -56,11 +56,11 @@ class MultiSearch(Search):
         step = max(1, 8 * block_size() // max(cells, len(batch.entries)))
         for columns in np.split(data.numeric, range(step, len(data.numeric), step)):
             shape = len(columns), nodes
-            table, rows = rank_tables(data, batch, columns)
-            figures = rows, batch.weight, to_device(self.cuts_each[columns, None])
-            rows, weight, each = (xp.broadcast_to(a, shape).ravel() for a in figures)
+            table = rank_tables(data, batch, columns)
+            figures = batch.weight, to_device(self.cuts_each[columns, None])
+            weight, each = (xp.broadcast_to(a, shape).ravel() for a in figures)
             table = table.reshape(*table.shape[:2], -1)
-            found = best_multisplits(table, rows, weight, each, self.rules, self.most)
+            found = best_multisplits(table, weight, each, self.rules, self.most)
 
             ways = found.ways[xp.maximum(found.intervals - 2, 0), xp.arange(len(weight))]
             table = found.table.reshape(-1, self.most, *shape).transpose(2, 3, 1, 0)

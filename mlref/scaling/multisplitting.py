@@ -22,7 +22,7 @@ from typing import Any
 import numpy as np
 
 from mlref.backend import Array, array_namespace, to_device, to_host
-from mlref.counting import count
+from mlref.counting import count, running_totals
 from mlref.criteria import ENTROPY, Impurity, first_best, shares
 from mlref.data import examples
 from mlref.errors import InputError, require
@@ -130,7 +130,7 @@ def optimal_cuts(
 
     xp = array_namespace(table)
     points = np.concatenate([[0], np.flatnonzero(to_host(is_boundary(table))) + 1, [len(table)]])
-    below = xp.concatenate([table[:1] * 0, table]).cumsum(axis=0)[to_device(points)]
+    below = running_totals(xp.concatenate([table[:1] * 0, table]), axis=0)[to_device(points)]
     within = interval_impurities(below.T[:, :, None], impurity)
     best = least_impurities(within, intervals)
     fewest = first_best(-best[:, -1].T, _NOISE) + 1

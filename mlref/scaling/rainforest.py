@@ -101,7 +101,7 @@ class RainForest(FixedThresholds):
                 header, data = sample.header, TrainingSet(sample.only([]))  # columns, but no rows
                 if log:
                     log.header = header
-                data.n_rows, data.ranks = self.n_rows_, self._grid(sample, data, log)
+                data.weight, data.ranks = counts.sum(), self._grid(sample, data, log)
                 del reservoir, sample
                 encode(rows, data.ranks, coded)
 

@@ -18,6 +18,7 @@ from mlref.counting import count
 from mlref.data import Dataset, Examples
 from mlref.errors import InputError, require
 from mlref.streams.learner import StreamLearner
+from mlref.working import percent
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -44,7 +45,11 @@ class Prequential:
         return float(self.running_accuracy[-1])
 
     def __repr__(self) -> str:
-        what = f"{self.accuracy:.1%} on {self.rows[-1]:,} rows" if len(self.rows) else "of no rows"
+        what = (
+            f"{percent(self.accuracy)} on {self.rows[-1]:,} rows"
+            if len(self.rows)
+            else "of no rows"
+        )
         return f"<Test-then-train accuracy {what}>"
 
 

@@ -10,7 +10,8 @@ C4.5 grows a tree as ID3 does, and mends four of its weaknesses:
 - **Noise.** The tree is grown in full and then pruned: see `mlref.pruning.error_based`.
 
 The details are those of Weka's J48, whose trees this reproduces. Our choices: distinct numbers can
-always be separated (see `min_gap`), and of scores within 1e-6 of the best, the first wins.
+always be separated (see `min_gap`); of scores within 1e-6 of the best, the first wins; and a row of
+weight $k$ counts as $k$ rows in every rule.
 """
 
 from dataclasses import dataclass
@@ -67,12 +68,11 @@ class C45(TreeLearner):
     name = "C4.5"
     snaps_thresholds = True  # so that every threshold in the tree is a value seen in the data
 
-    def least_side(self, known: Array, rows: Array) -> Array:
+    def least_side(self, known: Array) -> Array:
         """Each side needs a tenth of the rows per class: at least `min_leaf`, but 25 will do."""
         xp = array_namespace(known)
         tenth = 0.1 * known.sum(axis=-1) / known.shape[-1]
-        least = xp.where(tenth < self.min_leaf + TOLERANCE, self.min_leaf, xp.minimum(tenth, 25))
-        return xp.where(rows < 2 * least - TOLERANCE, xp.inf, least)  # heavy rows, but too few
+        return xp.where(tenth < self.min_leaf + TOLERANCE, self.min_leaf, xp.minimum(tenth, 25))
 
     def score_split(self, split: Split) -> Score:
         r"""The gain and the gain ratio of a split.

@@ -16,7 +16,7 @@ from typing import Literal, NamedTuple
 from mlref.backend import Array, array_namespace
 from mlref.criteria import ENTROPY, GINI, Impurity, impurity_decrease
 from mlref.data import Examples
-from mlref.errors import no_such
+from mlref.errors import listing, no_such, require
 from mlref.induction.learner import TreeLearner
 from mlref.induction.rules import Attributes, Choice, Split
 from mlref.pruning import CostComplexity, Pruning
@@ -38,6 +38,8 @@ class CART(TreeLearner):
 
     Attributes:
         criterion: The impurity to lower: `"gini"` or `"entropy"`.
+        max_values: With over two classes, the most values of a nominal attribute for which every
+            grouping is tried. Each further value doubles the work, so beyond it only some are.
 
     Examples:
         >>> weather = mlref.datasets.load("weather")
@@ -50,6 +52,7 @@ class CART(TreeLearner):
 
     pruning: Pruning | None = CostComplexity()
     criterion: Literal["gini", "entropy"] = "gini"
+    max_values: int = 10
 
     name = "CART"
     is_binary = True
@@ -62,7 +65,7 @@ class CART(TreeLearner):
 
     def group_values(self, table: Array) -> Array:
         """The best division of a nominal attribute's values into two groups."""
-        return best_subset(table, self._merit, self.tolerance)
+        return best_subset(table, self._merit, self.tolerance, self.max_values)
 
     def score_split(self, split: Split) -> Score:
         """The decrease in impurity. Rows whose value is unknown gain nothing."""
@@ -79,6 +82,16 @@ class CART(TreeLearner):
             },
         )
 
+    def approximations(self) -> list[str]:
+        """Which attributes have too many values for every grouping to be tried."""
+        header = self.fitted_header()
+        many = [a.name for a in header.attributes if len(a.labels or ()) > self.max_values]
+        remark = (
+            f"Where {listing(many)} had over {self.max_values} values (max_values), only the "
+            "groupings in order of one class's share were tried."
+        )
+        return [remark] * (bool(many) and len(header.classes) > 2) + super().approximations()
+
     def _merit(self, table: Array) -> Array:
         """The gain of a grouping, or less than any gain if a group is too small."""
         possible = Split(table, weight=1.0).has_two_branches_of(self.min_leaf)
@@ -88,5 +101,6 @@ class CART(TreeLearner):
 
     def _check(self, training: Examples) -> None:
         super()._check(training)
+        require("max_values", self.max_values, at_least=2, at_most=20, whole=True)
         if self.criterion not in IMPURITIES:
             raise no_such("criterion for CART called", self.criterion, IMPURITIES)

@@ -3,7 +3,7 @@
 With $m$ values there are $2^{m-1} - 1$ ways. Breiman et al. (1984) show that with two classes
 the best is among just $m - 1$ of them: line the values up by their share of one class, and cut
 the line. With more classes there is no such shortcut. We then try every way up to
-`MOST_VALUES_TRIED_IN_FULL` values, and beyond that line the values up by each class in turn,
+`max_values` values, and beyond that line the values up by each class in turn,
 which is our choice and may miss the best.
 """
 
@@ -11,22 +11,22 @@ from collections.abc import Callable
 
 import numpy as np
 
-from mlref.backend import Array, array_namespace, to_host
+from mlref.backend import Array, array_namespace, block_size, to_host
+from mlref.counting import running_totals
 from mlref.criteria import first_best, shares
-
-MOST_VALUES_TRIED_IN_FULL = 10
 
 Merit = Callable[[Array], Array]
 """Scores tables of shape `(..., 2, classes)`; higher is better."""
 
 
-def best_subset(table: Array, merit: Merit, tolerance: float) -> Array:
+def best_subset(table: Array, merit: Merit, tolerance: float, max_values: int = 10) -> Array:
     """Mark the values that go left, which always include the first value present.
 
     Args:
         table: Counts of shape `(..., values, classes)`.
         merit: What to maximise.
         tolerance: Merits this close tie.
+        max_values: With over two classes, the most values for which every grouping is tried.
 
     Examples:
         >>> from mlref.criteria import information_gain
@@ -39,7 +39,7 @@ def best_subset(table: Array, merit: Merit, tolerance: float) -> Array:
     n_present = present.sum(axis=-1)
 
     left = xp.zeros(present.shape, dtype=bool)
-    most_in_full = 2 if table.shape[-1] <= 2 else MOST_VALUES_TRIED_IN_FULL
+    most_in_full = 2 if table.shape[-1] <= 2 else max_values
     for m in np.unique(to_host(xp.minimum(n_present, most_in_full + 1))).tolist():
         if m > most_in_full:
             alike = xp.flatnonzero(n_present >= m)
@@ -47,7 +47,10 @@ def best_subset(table: Array, merit: Merit, tolerance: float) -> Array:
         elif m >= 2:
             alike = xp.flatnonzero(n_present == m)[:, None]
             values = xp.argsort(~present[alike[:, 0]], axis=-1, kind="stable")[:, :m]
-            left[alike, values] = _best_of_all(tables[alike, values], merit, tolerance)
+            step = max(1, 32 * block_size() // (2**m * table.shape[-1]))
+            for at in (slice(start, start + step) for start in range(0, len(alike), step)):
+                part = alike[at], values[at]
+                left[part] = _best_of_all(tables[part], merit, tolerance)
 
     first_goes_left = xp.take_along_axis(left, present.argmax(axis=-1)[:, None], axis=-1)
     return (left == first_goes_left).reshape(table.shape[:-1])
@@ -69,7 +72,7 @@ def _best_cut_of_a_line(tables: Array, merit: Merit, tolerance: float) -> Array:
     best = xp.full((len(tables), 1), -xp.inf)
     for c in range(1 if classes <= 2 else classes):
         line = xp.argsort(share[:, :, c], axis=-1, kind="stable")
-        left = xp.take_along_axis(tables, line[:, :, None], axis=1).cumsum(axis=1)
+        left = running_totals(xp.take_along_axis(tables, line[:, :, None], axis=1), axis=1)
         merits = merit(xp.stack([left, left[:, -1:] - left], axis=-2))
         cut, top = first_best(merits, tolerance)[:, None], merits.max(axis=-1, keepdims=True)
         better = top > best + tolerance

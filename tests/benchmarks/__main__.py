@@ -17,7 +17,7 @@ SUITES = [
     "soft",
 ]
 SUITES += ["fuzzy_accuracy", "streams", "preparing", "constructing", "scaling", "linear"]
-SUITES += ["combining", "corners", "gpu"]
+SUITES += ["combining", "corners", "sweep", "gpu"]
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("suites", nargs="*", metavar="SUITE", help=f"any of {', '.join(SUITES)}")

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mlref.backend import Array, array_namespace, block_size, to_device, to_host
-from mlref.counting import count
+from mlref.counting import count, running_totals
 from mlref.criteria import information_gain
 from mlref.data import Examples
 from mlref.errors import InputError
@@ -107,8 +107,9 @@ class Votes:
         group = (self._all_classes.take(self._row) * shape[1] + self._votes) * shape[2] + self._node
         weight = None if self._all_weights is None else self._all_weights.take(self._row)
         exactly = count([group], [int(np.prod(shape))], weight).reshape(*shape, 1)
-        total = exactly.sum(axis=1, keepdims=True)
-        at_least = (total - exactly.cumsum(axis=1))[:, :-1]
+        at_most = running_totals(exactly, axis=1)
+        total = at_most[:, -1:]
+        at_least = (total - at_most)[:, :-1]
 
         gains, is_chosen = [], to_device(chosen)
         step = max(1, 2 * block_size() // max(len(group), exactly.size))
