@@ -6,7 +6,7 @@ import mlref
 from mlref import InputError
 from mlref.display.accuracy_charts import learning_curve_chart, rejection_chart, roc_chart
 from mlref.display.comparison_charts import comparison_chart
-from mlref.evaluation import compare, cross_validate, learning_curve
+from mlref.evaluation import auc, compare, cross_validate, learning_curve
 from mlref.trees import C45, CART, ID3
 
 VOTE, IRIS = map(mlref.datasets.load, ["vote", "iris"])
@@ -76,7 +76,8 @@ def test_a_data_set_that_cannot_be_split_fails_alone():
 
 def test_charts_name_each_series():
     result = cross_validate(C45(), VOTE.X, VOTE.y, 2)
-    assert f"_a: AUC {result.auc:.3f}" in roc_chart({"_a": result}, "democrat").to_svg()
+    area = auc(result.y == "democrat", result.probabilities[:, 0])
+    assert f"_a: AUC {area:.3f}" in roc_chart({"_a": result}, "democrat").to_svg()
     curve = learning_curve(C45(), IRIS.X, IRIS.y, [0.5, 1], 2)
     assert "$b^$" in learning_curve_chart({"$b^$": curve}).to_svg()
     assert "McNemar" in rejection_chart([0.1], [{"McNemar": 0.03}], "error").to_svg()

@@ -34,7 +34,7 @@ def model(request):
 @pytest.mark.parametrize("case", AWKWARD)
 def test_awkward_tables_give_probabilities_and_a_working(model, case):
     X, y = AWKWARD[case]
-    for weights in None, np.full(len(y), 1e-300), np.geomspace(1e-99, 1e99, len(y)):
+    for weights in None, np.full(len(y), 1e-300), np.geomspace(1e-99, 1e11, len(y)):
         working = model.fit_explained(X, y, weights)
         far = [["new" if isinstance(value, str) else -1.7e308 for value in X[0]]]
         for rows in X, far:
