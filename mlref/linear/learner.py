@@ -34,9 +34,10 @@ def softmax(scores: Array) -> Array:
     r"""Probabilities from scores of shape `(classes, rows)`: $P(c) = e^{s_c} / \sum_k e^{s_k}$.
 
     Examples:
-        >>> print(softmax(np.array([2.0, 0.0])).round(3))
+        >>> print(softmax([2, 0]).round(3))
         [0.881 0.119]
     """
+    scores = np.asarray(scores)
     powers = np.exp(scores - scores.max(axis=0))  # scaled so that the largest is 1
     powers /= powers.sum(axis=0)
     return powers

@@ -54,10 +54,10 @@ def sigmoid(sums: Array) -> Array:
     r"""$\sigma(s) = 1 / (1 + e^{-s})$, in a form that cannot overflow.
 
     Examples:
-        >>> print(sigmoid(np.array([-1000, 0, 1])).round(3))
+        >>> print(sigmoid([-1000, 0, 1]).round(3))
         [0.    0.5   0.731]
     """
-    return 0.5 + 0.5 * np.tanh(0.5 * sums)
+    return 0.5 + 0.5 * np.tanh(0.5 * np.asarray(sums))
 
 
 def forward(network: Network, inputs: Array) -> tuple[Array, Array]:
