@@ -15,9 +15,9 @@ from mlref.course.exercise import BUNDLED, HINT_LEVELS, SETTINGS, Exercise, find
 from mlref.course.gradescope import bundle
 from mlref.course.problems import kinds
 from mlref.course.roster import read_roster
-from mlref.course.runner import Limits
+from mlref.course.runner import Limits, on_termination
 from mlref.course.sheets import sheet_files
-from mlref.course.submissions import find_students
+from mlref.course.students import find_students
 from mlref.errors import InputError, listing, no_such
 from mlref.files import file_type, write_whole
 
@@ -42,6 +42,11 @@ Seconds = Annotated[float, typer.Option(help="The time allowed for one answer.",
 Megabytes = Annotated[int, typer.Option(help="The memory allowed for one answer.", metavar="N")]
 Output = Annotated[Path, typer.Option(help="A new folder for the results.", metavar="DIR")]
 Where = Annotated[Path, typer.Option("--in", help="Where your exercises are.", metavar="DIR")]
+
+
+@app.callback()
+def _tidy_up_if_terminated(context: typer.Context) -> None:
+    context.with_resource(on_termination())
 
 
 @app.command(no_args_is_help=True)
@@ -102,7 +107,7 @@ def hint(
         print("Every test passes, so there is nothing to hint at.")
         return
     elif not task[1].function:  # the file as a whole does not run
-        print(f"First mend {task[0].name}:\n{results.message_text(task[1])}")
+        print(f"First mend {task[0].name}:\n{results.indented(task[1].message)}")
         return
     else:
         chosen, name = task[0], task[1].function
@@ -118,7 +123,7 @@ def hint(
 
 @app.command(no_args_is_help=True)
 def grade(
-    submissions: Annotated[Path, typer.Argument(help="A folder or a zip for each student.")],
+    submissions: Annotated[Path, typer.Argument(help="The folder of the students' work.")],
     output: Output = Path("grades"),
     only: Only = None,
     hidden: Hidden = None,

@@ -1,29 +1,43 @@
-"""Loading a student's file and calling its functions, so that every accident has an explanation."""
+"""Loading a student's file and calling its functions, so that every accident has an explanation.
+
+The file's top-level statements run one at a time, and one that fails is skipped. So a plot, a
+question for the keyboard or a trial that goes wrong costs nothing unless a function depends on it.
+"""
+
+import __future__
 
 import ast
 import builtins
 import copy
+import io
 import signal
 import sys
+import time
 import traceback
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from types import ModuleType
-from typing import Any
+from types import CodeType, FrameType, ModuleType
+from typing import Any, NamedTuple
 
 import pytest
 
 from mlref.course.exercise import Exercise
 from mlref.course.showing import call_text, clipped
+from mlref.course.source import parsed, work_in
 
 SECONDS = 2
 """The processor time that one call may take."""
 
+LOADING_SECONDS = 5
+"""How long one top-level statement may compute or wait."""
+
 _BACK_DOORS = {"builtins", "importlib", "pkgutil", "pydoc", "runpy", "subprocess"}
 _OPEN = (sys.stdlib_module_names - _BACK_DOORS) | {"numpy"}
 _OWN_WORK = "the exercise is to write it yourself"
+_MOST_NOTES = 5
 
 
 class Feedback(AssertionError):
@@ -32,6 +46,10 @@ class Feedback(AssertionError):
 
 class NotStarted(Feedback):
     """The function is still as it was handed out."""
+
+
+class LeftOver(Feedback):
+    """The function is written, but some of the starter is in its way."""
 
 
 class Crash(Feedback):
@@ -61,44 +79,125 @@ class Function:
             return self.code(*own)
 
 
+class _Loaded(NamedTuple):
+    names: dict[str, Any]
+    notes: list[str]
+
+
+_slow_files: dict[tuple[Path, bytes], _Loaded] = {}
+"""Each test runs the file afresh, unless that takes over a second."""
+
+
 class Answer:
     """A student's file. `answer.entropy` is the function of that name in it."""
 
     def __init__(self, exercise: Exercise, mistakes: Sequence[Any] = ()) -> None:
         self._exercise, self._mistakes = exercise, mistakes
-        self._names: dict[str, Any] | None = None
+        self._loaded: _Loaded | None = None
         self.functions_used: list[str] = []
 
     def __getattr__(self, name: str) -> Function:
         if name.startswith("_"):
             raise AttributeError(name)
         path = self._exercise.answer
-        if self._names is None:
-            self._names = _load(path, self._exercise.provided)
+        if self._loaded is None:
+            self._loaded = _load(self._exercise)
         self.functions_used.append(name)
-        if not callable(self._names.get(name)):
+        if not callable(self._loaded.names.get(name)):
             raise Feedback(f"{path.name} has no function {name}. Keep the starter's names.")
         mistakes = [mistake for mistake in self._mistakes if mistake.function == name]
-        return Function(name, self._names[name], path, mistakes)
+        return Function(name, self._loaded.names[name], path, mistakes)
+
+    @property
+    def skipped_lines(self) -> str:
+        """Which top-level statements failed, and why."""
+        notes = self._loaded.notes if self._loaded else []
+        more = [f"{len(notes) - _MOST_NOTES} more were skipped."] * (len(notes) > _MOST_NOTES)
+        return "\n".join(notes[:_MOST_NOTES] + more)
 
 
-def _load(path: Path, provided: Sequence[str]) -> dict[str, Any]:
-    """Run the file afresh, and give the names that it defines."""
+def _load(exercise: Exercise) -> _Loaded:
+    """Run the file, and give the names that it defines."""
+    path = exercise.answer
     if not path.is_file():
         raise Feedback(f"{path.name} is missing. Run mlref course start again to get a new one.")
-    module = sys.modules["answer"] = ModuleType("answer")  # dataclasses look their module up
-    builtin_names = vars(builtins) | {"__import__": _importer(provided)}
-    vars(module).update(__builtins__=builtin_names, __file__=str(path))
     source = path.read_bytes()
     if b"\0" in source:
         raise Feedback(f"{path.name} is not plain UTF-8 text. Save it as UTF-8.")
+    if (path, source) in _slow_files:
+        return _slow_files[path, source]
     with _watched(path, lambda: f"Python could not load {path.name}."):
-        tree = ast.parse(source, str(path))
-        for node in ast.walk(tree):
-            if isinstance(node, ast.Attribute) and node.attr in ("modules", "__globals__"):
-                raise ImportError(f"line {node.lineno} may not use .{node.attr}: {_OWN_WORK}.")
-        exec(compile(tree, str(path), "exec"), vars(module))
-    return vars(module)
+        statements = list(_compiled(parsed(source, str(path)), path))
+    start = time.monotonic()
+    with _no_terminal():
+        loaded = _run(statements, exercise)
+    if time.monotonic() > start + 1:
+        _slow_files[path, source] = loaded
+    return loaded
+
+
+def _compiled(tree: ast.Module, path: Path) -> Iterator[tuple[int, CodeType]]:
+    """Each top-level statement, with its line. `import a, b` counts as two."""
+    for node in list(ast.walk(tree)):
+        if isinstance(node, ast.Attribute) and node.attr in ("modules", "__globals__"):
+            guard = ast.Name("__guard__", ast.Load())
+            node.value = ast.Call(guard, [node.value, ast.Constant(node.attr)], [])
+    lazy_annotations = __future__.annotations.compiler_flag  # they may name a refused library
+    for statement in ast.fix_missing_locations(tree).body:
+        parts: list[ast.stmt] = [statement]
+        match statement:
+            case ast.Import(names):
+                parts = [ast.Import([name]) for name in names]
+            case ast.ImportFrom(module, names, level):
+                parts = [ast.ImportFrom(module, [name], level) for name in names]
+        for part in parts:
+            alone = ast.Module([ast.copy_location(part, statement)], [])
+            yield statement.lineno, compile(alone, path, "exec", lazy_annotations)
+
+
+def _run(statements: Sequence[tuple[int, CodeType]], exercise: Exercise) -> _Loaded:
+    path, notes = exercise.answer, []
+    module = sys.modules["answer"] = ModuleType("answer")  # dataclasses look their module up
+    guards = {"__import__": _importer(exercise.provided), "__guard__": _guard}
+    names = vars(module)
+    names.update(__builtins__=vars(builtins) | guards, __file__=str(path))
+    kept = [*exercise.hints, *(name.rpartition(".")[2] for name in exercise.provided)]
+    for line, code in statements:
+        functions = {name: names[name] for name in kept if callable(names.get(name))}
+        try:
+            with _watched(path, partial("Line {} was skipped.".format, line), loading=True):
+                exec(code, names)
+        except LeftOver:
+            pass  # the function's own tests say so
+        except Feedback as failure:
+            notes.append(str(failure))
+        for name, function in functions.items():
+            if not callable(names.get(name)):  # as after the trial gain = gain(values, classes)
+                names[name] = function
+    return _Loaded(names, list(dict.fromkeys(notes)))
+
+
+class _Nowhere(io.TextIOBase):
+    def write(self, text: str) -> int:
+        return len(text)
+
+
+@contextmanager
+def _no_terminal() -> Iterator[None]:
+    """Nobody types, and what is printed is dropped."""
+    streams = sys.stdin, sys.stdout, sys.stderr
+    sys.stdin, sys.stdout, sys.stderr = io.StringIO(), _Nowhere(), _Nowhere()
+    try:
+        yield
+    finally:
+        sys.stdin, sys.stdout, sys.stderr = streams
+
+
+def _guard(owner: Any, attribute: str) -> Any:
+    """The owner of an attribute, unless the attribute is a way round the rule on imports."""
+    if owner is sys or attribute == "__globals__":
+        raise ImportError(f".{attribute} may not be used here: {_OWN_WORK}.")
+    return owner
 
 
 def _importer(provided: Sequence[str]) -> Callable[..., ModuleType]:
@@ -122,44 +221,72 @@ def _importer(provided: Sequence[str]) -> Callable[..., ModuleType]:
 
 
 @contextmanager
-def _watched(path: Path, doing: Callable[[], str]) -> Iterator[None]:
+def _watched(path: Path, doing: Callable[[], str], loading: bool = False) -> Iterator[None]:
     """Turn whatever goes wrong in the student's code into `Feedback`."""
+    seconds = LOADING_SECONDS if loading else SECONDS
     try:
-        with _clock():
+        with _clock(path, seconds, waiting_counts=loading):
             yield
     except pytest.exit.Exception:  # the student has left the debugger
         raise
     except NotImplementedError as error:
-        *callers, last = traceback.extract_tb(error.__traceback__)
-        if any(caller.filename == str(path) for caller in callers):
-            raise Feedback(f"{doing()}\nIt calls {last.name}, which is not started.") from None
-        raise NotStarted("not started") from None
+        raise _unfinished(doing(), error, path) from None
     except _TooSlow as error:
         raise Feedback(
-            f"{doing()}\nIt was stopped after {SECONDS} seconds{_place(error, path)}\n"
+            f"{doing()}\nIt was stopped after {seconds} seconds{_place(error, path)}\n"
             "Is there a loop that never ends?"
         ) from None
     except (Exception, SystemExit) as error:
         raise Crash(doing(), error, path) from error
 
 
+def _unfinished(doing: str, error: NotImplementedError, path: Path) -> Feedback:
+    """Tell a function that is not started from one in which the starter's `raise` was left."""
+    *callers, last = traceback.extract_tb(error.__traceback__)
+    if last.filename != str(path) or last.name == "<module>":
+        return Crash(doing, error, path)
+    line = last.lineno or 0
+    nodes = ast.walk(parsed(path.read_bytes()))
+    namesakes = [n for n in nodes if isinstance(n, ast.FunctionDef) and n.name == last.name]
+    for function in filter(work_in, namesakes):
+        if function.lineno <= line <= (function.end_lineno or 0):
+            return LeftOver(
+                f"The starter's raise NotImplementedError is still in {last.name}. "
+                f"Delete line {line}."
+            )
+    if written := next(filter(work_in, namesakes), None):
+        starter = namesakes[-1]
+        return LeftOver(
+            f"The starter's {last.name} replaces yours, which is at line "
+            f"{written.lineno}. Delete lines {starter.lineno} to {starter.end_lineno}."
+        )
+    if any(caller.filename == str(path) for caller in callers):
+        return Feedback(f"{doing}\nIt calls {last.name}, which is not started.")
+    return NotStarted("not started")
+
+
 @contextmanager
-def _clock() -> Iterator[None]:
-    """Interrupt a long computation. Waiting in a debugger takes no processor time, so is free."""
+def _clock(path: Path, seconds: float, waiting_counts: bool) -> Iterator[None]:
+    """Interrupt the student's code when its time is up, but never while it is in a debugger."""
     if not hasattr(signal, "setitimer"):  # Windows
         yield
         return
 
-    def interrupt(*_: object) -> None:
-        raise _TooSlow
+    def interrupt(_: int, frame: FrameType | None) -> None:
+        frames = [frame for frame, _ in traceback.walk_stack(frame)]
+        in_debugger = any(frame.f_globals.get("__name__") == "bdb" for frame in frames)
+        if not in_debugger and any(frame.f_code.co_filename == str(path) for frame in frames):
+            raise _TooSlow
 
-    before = signal.signal(signal.SIGPROF, interrupt)
-    signal.setitimer(signal.ITIMER_PROF, SECONDS)
+    timer = signal.ITIMER_REAL if waiting_counts else signal.ITIMER_PROF
+    alarm = signal.SIGALRM if waiting_counts else signal.SIGPROF
+    before = signal.signal(alarm, interrupt)
+    signal.setitimer(timer, seconds, 0.01)  # and again, since a bare `except:` may swallow it
     try:
         yield
     finally:
-        signal.setitimer(signal.ITIMER_PROF, 0)
-        signal.signal(signal.SIGPROF, before)
+        signal.setitimer(timer, 0)
+        signal.signal(alarm, before)
 
 
 def _account(error: BaseException, path: Path) -> str:

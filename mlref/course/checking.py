@@ -8,7 +8,7 @@ from numbers import Real
 from typing import Any, NamedTuple
 
 from mlref.course.answer import Crash, Feedback, Function
-from mlref.course.showing import WIDTH, answer_text, call_text, clipped, labelled, plain
+from mlref.course.showing import WIDTH, answer_text, call_text, clipped, labelled, plain, rounded
 
 TOLERANCE = 1e-3
 """Numbers this close are the same answer, so a book's three decimals will do."""
@@ -64,7 +64,8 @@ def same(got: Any, expected: Any, tolerance: float = TOLERANCE) -> bool:
         alike = isinstance(got, list | tuple) and len(got) == len(expected)
         return alike and all(same(*pair, tolerance) for pair in zip(got, expected, strict=True))
     if isinstance(expected, int | float) and not isinstance(expected, bool):
-        return isinstance(got, Real) and expected - tolerance <= float(got) <= expected + tolerance
+        margin = tolerance * (1 + 1e-6)  # in binary, 0.247 - 0.246 is a shade over 0.001
+        return isinstance(got, Real) and expected - margin <= float(got) <= expected + margin
     return type(got) is type(expected) and got == expected
 
 
@@ -90,23 +91,37 @@ def check(function: Function, cases: Iterable[Case], tolerance: float = TOLERANC
             if len(failures) == 20:  # enough to tell one misconception from another
                 break
     if failures:
-        raise Feedback(_explanation(function, failures))
+        raise Feedback(_explanation(function, failures, tolerance))
 
 
-def _explanation(function: Function, failures: Sequence[tuple[Any, Case]]) -> str:
+def _explanation(function: Function, failures: Sequence[tuple[Any, Case]], tolerance: float) -> str:
     got, case = failures[0]
+    decimals = _decimals_to_show(got, case.expected, tolerance)
+    got_text = answer_text(got, decimals)
     lines = [
         call_text(function.name, case.arguments),
-        labelled("expected", answer_text(case.expected)),
-        got.account if isinstance(got, Crash) else labelled("but got", answer_text(got)),
+        labelled("expected", answer_text(case.expected, decimals)),
+        got.account if isinstance(got, Crash) else labelled("but got", got_text),
     ]
     if printed := _printed(function, case):
         lines.append(labelled("printed", printed))
     if known := _diagnosis(function.mistakes, failures):
-        lines.append(textwrap.fill(known.message.replace("{got}", answer_text(got)), WIDTH))
+        lines.append(textwrap.fill(known.message.replace("{got}", got_text), WIDTH))
     elif got is None:
         lines.append("Nothing came back. Does every way through the function end in a return?")
+    elif all(same(got, case.expected, 10 * tolerance) for got, case in failures):
+        lines.append(
+            f"That is close, but not within {tolerance:g}. Is a number rounded on the way?"
+        )
     return "\n".join(lines)
+
+
+def _decimals_to_show(got: Any, expected: Any, tolerance: float) -> int:
+    """Three, or as many as it takes to see that the two are further apart than is allowed."""
+    decimals = 3
+    while decimals < 17 and same(rounded(got, decimals), rounded(expected, decimals), tolerance):
+        decimals += 1
+    return decimals
 
 
 def _diagnosis(mistakes: Sequence[Mistake], failures: Sequence[tuple[Any, Case]]) -> Mistake | None:

@@ -10,6 +10,7 @@ import re
 import tomllib
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Self
 
@@ -69,6 +70,11 @@ class Exercise:
     def answer(self) -> Path:
         """The one file that the student edits, such as `01_entropy/entropy.py`."""
         return self.folder / f"{self.name.partition('_')[2]}.py"
+
+    @cached_property
+    def course_topics(self) -> list[str]:
+        """The topics of all the exercises beside this one, and its own, such as `entropy`."""
+        return [path.name.partition("_")[2] for path in numbered_folders(self.folder.parent)]
 
 
 def numbered_folders(root: Path) -> list[Path]:

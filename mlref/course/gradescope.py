@@ -9,8 +9,8 @@ from typing import Any
 from mlref.course.exercise import files_in
 from mlref.course.grading import Assignment, Report, grade
 from mlref.course.handout import handout_files
-from mlref.course.results import PASSED, Result
-from mlref.course.runner import Limits
+from mlref.course.results import PASSED, Result, skipped_lines
+from mlref.course.runner import Limits, on_termination
 from mlref.course.wheel import wheel, zipped
 from mlref.files import write_whole
 
@@ -60,7 +60,7 @@ def results_json(report: Report) -> dict[str, Any]:
     """A report as Gradescope reads it. All output is plain text."""
     tests = [_test(name, result) for name, results in report.marks.items() for result in results]
     formats = dict.fromkeys(["output_format", "test_output_format", "test_name_format"], "text")
-    notes = "\n".join(report.notes)
+    notes = "\n".join([*report.notes, *skipped_lines(report.marks)])
     return {"output": notes, **formats, "stdout_visibility": "hidden", "tests": tests}
 
 
@@ -71,7 +71,7 @@ def _test(exercise: str, result: Result) -> dict[str, Any]:
         "max_score": result.points,
         "status": "passed" if result.status == PASSED else "failed",
         "output": result.message or result.status,
-        "visibility": "hidden" if result.hidden else "visible",
+        "visibility": "after_published" if result.hidden else "visible",
     }
 
 
@@ -81,10 +81,11 @@ def autograde(root: Path) -> None:
     hidden = source / "hidden"
     assignment = Assignment.find(source / "exercises", hidden=hidden if hidden.is_dir() else None)
     limits = Limits(**json.loads((source / "limits.json").read_bytes()))
-    [report] = grade({"": root / "submission"}, assignment, limits).values()
+    [report] = grade({"": [root / "submission"]}, assignment, limits).values()
     (root / "results").mkdir(exist_ok=True)
     write_whole(root / "results" / "results.json", json.dumps(results_json(report), indent=2))
 
 
 if __name__ == "__main__":
-    autograde(Path(sys.argv[1]))
+    with on_termination():
+        autograde(Path(sys.argv[1]))

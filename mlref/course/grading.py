@@ -74,13 +74,13 @@ class Report(NamedTuple):
 
 
 def grade(
-    students: Mapping[str, Path], assignment: Assignment, limits: Limits
+    students: Mapping[str, Sequence[Path]], assignment: Assignment, limits: Limits
 ) -> dict[str, Report]:
-    """Grade each student's folder or zip file."""
+    """Grade what each student handed in."""
     blank = assignment.blank_marks(limits)
     reports, jobs, owners = {}, [], []
-    for student, path in students.items():
-        submission = read_submission(path, assignment.exercises)
+    for student, paths in students.items():
+        submission = read_submission(paths, assignment.exercises)
         missing = [e.answer.name for e in assignment.exercises if e.name not in submission.answers]
         if missing and submission.answers:
             submission.notes.append(f"No answer was found for {', '.join(missing)}.")

@@ -10,7 +10,7 @@ from typing import Any
 
 import pytest
 
-from mlref.course.answer import Answer, Feedback, NotStarted
+from mlref.course.answer import Answer, Feedback, LeftOver, NotStarted
 from mlref.course.checking import Mistake
 from mlref.course.exercise import SETTINGS, Exercise
 from mlref.course.results import FAILED, NOT_STARTED, PASSED, Marks, Result, feedback
@@ -59,11 +59,15 @@ def pytest_runtest_makereport(
     """Record how a test ended, and put the feedback in place of its traceback."""
     if RESULT not in item.stash:
         return (yield)
-    used = item.stash[_ANSWER].functions_used if _ANSWER in item.stash else []
-    result = item.stash[RESULT]._replace(function=used[-1] if used else "")
+    result, answer = item.stash[RESULT], item.stash.get(_ANSWER, None)
+    if answer is not None and answer.functions_used:
+        function = answer.functions_used[-1]
+        result = result._replace(function=function, skipped_lines=answer.skipped_lines)
     if call.excinfo:
         error = call.excinfo.value
         message = str(error) if isinstance(error, Feedback) else _unplanned(error)
+        if isinstance(error, LeftOver):  # the file needs mending, and the function needs no hint
+            result = result._replace(function="")
         status = NOT_STARTED if isinstance(error, NotStarted) else FAILED
         item.stash[RESULT] = result._replace(status=status, message=message)
         brief = pytest.fail.Exception(message, pytrace=False)

@@ -17,8 +17,9 @@ class Result(NamedTuple):
         points: What it is worth.
         status: `PASSED`, `FAILED` or `NOT_STARTED`.
         message: What went wrong.
-        function: The student's function that it was trying, if it got that far.
+        function: The student's function that it was trying, unless the file itself needs mending.
         hidden: Whether it is one of the lecturer's private tests.
+        skipped_lines: Which of the answer's top-level statements failed, and why.
     """
 
     title: str
@@ -27,6 +28,7 @@ class Result(NamedTuple):
     message: str = "This test did not finish."
     function: str = ""
     hidden: bool = False
+    skipped_lines: str = ""
 
     @property
     def score(self) -> float:
@@ -67,21 +69,32 @@ def score_table(rows: Sequence[tuple[str, Sequence[Result], str]], total: Sequen
     return "\n".join(f"{line}  {row[2]}".rstrip() for line, row in zip(lines, rows, strict=True))
 
 
-def message_text(result: Result) -> str:
-    """What went wrong, indented, with nothing in it that a terminal would obey."""
-    return "\n".join(f"    {printable(line)}" for line in result.message.splitlines())
+def indented(message: str) -> str:
+    """What went wrong, with nothing in it that a terminal would obey."""
+    return "\n".join(f"    {printable(line)}" for line in message.splitlines())
+
+
+def skipped_lines(marks: Marks) -> list[str]:
+    """A paragraph for each answer in which some top-level statements failed."""
+    paragraphs = []
+    for name, results in marks.items():
+        if notes := [r.skipped_lines for r in results if r.skipped_lines and not r.hidden]:
+            heading = "the file was tested without some lines that failed"
+            paragraphs.append(f"{name}: {heading}\n{indented(notes[0])}")
+    return paragraphs
 
 
 def feedback(marks: Marks) -> str:
     """The first failure of each function, and then the score of every test."""
     paragraphs, rows = [], []
     for name, results in marks.items():
+        paragraphs += skipped_lines({name: results})
         told = set()
         for result in results:
             topic = (result.hidden, result.function or result.message)
             if result.status == FAILED and result.message and topic not in told:
                 told.add(topic)
-                paragraphs.append(f"{name}: {printable(result.title)}\n{message_text(result)}")
+                paragraphs.append(f"{name}: {printable(result.title)}\n{indented(result.message)}")
         rows.append((name, results, progress(results)))
         if len(marks) == 1 or progress(results) == "begun":
             rows += [(f"  {result.title}", [result], result.status) for result in results]

@@ -9,14 +9,16 @@ This contains accidents. It is not a security sandbox: a child has all of its us
 import json
 import multiprocessing
 import os
+import signal
 import tempfile
+import threading
 import time
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from multiprocessing.connection import wait
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NoReturn
 
 import psutil
 
@@ -75,23 +77,47 @@ def run_jobs(jobs: Iterable[Job], limits: Limits) -> Iterator[list[Result]]:
     waiting, turn = enumerate(jobs), 0
     running: dict[int, _Run] = {}
     finished: dict[int, list[Result]] = {}
+    signals: list[int] = []  # acted on between steps, when no child is half started
+    with on_termination(signals.append):
+        try:
+            while not signals:
+                while len(running) < limits.jobs and (entry := next(waiting, None)):
+                    running[entry[0]] = _Run(entry[1], limits)
+                if not running:
+                    return
+                wait([run.pipe for run in running.values()], _SECONDS_BETWEEN_LOOKS)
+                for number, run in list(running.items()):
+                    if results := run.look():
+                        finished[number] = results
+                        running.pop(number).end()
+                while turn in finished:
+                    yield finished.pop(turn)
+                    turn += 1
+        finally:
+            for run in running.values():
+                run.end()
+            if signals:
+                leave(signals[0])
+
+
+def leave(signal_number: int) -> NoReturn:
+    """Exit as a shell expects after a signal, but by a way that tidies up."""
+    raise SystemExit(128 + signal_number)
+
+
+@contextmanager
+def on_termination(handler: Callable[[int], object] = leave) -> Iterator[None]:
+    """Call the handler on `kill`, or when the terminal closes, instead of dying on the spot."""
+    before = {}
+    if threading.current_thread() is threading.main_thread():  # no other may set handlers
+        for number in signal.Signals:
+            if number.name in ("SIGTERM", "SIGHUP") and signal.getsignal(number) != signal.SIG_IGN:
+                before[number] = signal.signal(number, lambda received, _: handler(received))
     try:
-        while True:
-            while len(running) < limits.jobs and (entry := next(waiting, None)):
-                running[entry[0]] = _Run(entry[1], limits)
-            if not running:
-                return
-            wait([run.pipe for run in running.values()], _SECONDS_BETWEEN_LOOKS)
-            for number, run in list(running.items()):
-                if results := run.look():
-                    finished[number] = results
-                    running.pop(number).end()
-            while turn in finished:
-                yield finished.pop(turn)
-                turn += 1
+        yield
     finally:
-        for run in running.values():
-            run.end()
+        for number, earlier in before.items():
+            signal.signal(number, earlier)
 
 
 def _context() -> Any:
@@ -138,9 +164,7 @@ class _Run:
             return self._stopped(f"It was stopped because it {reason}")
         if report is not None:
             return [
-                planned._replace(
-                    status=ended.status, message=ended.message, function=ended.function
-                )
+                ended._replace(title=planned.title, points=planned.points, hidden=planned.hidden)
                 for planned, ended in zip(self.plan, map(Result._make, report), strict=True)
             ]
         if not alive:

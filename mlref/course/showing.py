@@ -29,19 +29,27 @@ def clipped(text: str, most: int = 1500) -> str:
     return text if len(text) <= most else text[:most] + " ..."
 
 
-class _Printer(pprint.PrettyPrinter):
-    def format(self, value: Any, *context: Any) -> tuple[str, bool, bool]:
-        return super().format(round(value, 3) + 0 if type(value) is float else value, *context)
+def rounded(value: Any, decimals: int) -> Any:
+    """A plain value with all of its numbers rounded."""
+    match value:
+        case float():
+            return round(value, decimals) + 0  # adding 0 turns -0.0 into 0.0
+        case dict():
+            return {key: rounded(part, decimals) for key, part in value.items()}
+        case list() | tuple():
+            return type(value)(rounded(part, decimals) for part in value)
+    return value
 
 
-def answer_text(value: Any) -> str:
-    """An answer, with its numbers to three decimals.
+def answer_text(value: Any, decimals: int = 3) -> str:
+    """An answer, with its numbers rounded.
 
     Examples:
         >>> print(answer_text({"gain": np.float64(0.24675), "sizes": np.array([5, 4])}))
         {'gain': 0.247, 'sizes': [5, 4]}
     """
-    return clipped(_Printer(width=WIDTH - 10, compact=True, sort_dicts=False).pformat(plain(value)))
+    value = rounded(plain(value), decimals)
+    return clipped(pprint.pformat(value, width=WIDTH - 10, compact=True, sort_dicts=False))
 
 
 def call_text(name: str, arguments: Sequence[Any]) -> str:
