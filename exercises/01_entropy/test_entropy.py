@@ -18,13 +18,13 @@ def with_zeros(rng):
 @pytest.mark.points(2)
 def test_shares(answer, rng):
     cases = [Case(c, gives=shares(c)) for c in counts(rng, 2) + with_zeros(rng)]
-    check(answer.shares, [Case([9, 5], gives=[0.643, 0.357]), *cases])
+    check(answer.shares, [Case([9, 5], gives=[9 / 14, 5 / 14]), *cases])
 
 
 @pytest.mark.points(4)
 def test_entropy_of_two_classes(answer, rng):
     cases = [Case(c, gives=entropy(c)) for c in counts(rng, 2)]
-    check(answer.entropy, [Case([9, 5], gives=0.940), *cases])
+    check(answer.entropy, [Case([9, 5], gives=0.940286), *cases])
 
 
 @pytest.mark.points(2)

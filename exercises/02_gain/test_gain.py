@@ -23,7 +23,7 @@ def test_count_table(answer, rng):
 @pytest.mark.points(5)
 def test_information_gain(answer, rng):
     cases = [Case(table, gives=information_gain(table)) for table in count_tables(rng)]
-    check(answer.information_gain, [Case([[2, 3], [4, 0], [3, 2]], gives=0.247), *cases])
+    check(answer.information_gain, [Case([[2, 3], [4, 0], [3, 2]], gives=0.246750), *cases])
 
 
 @pytest.mark.points(2)

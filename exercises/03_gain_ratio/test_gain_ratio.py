@@ -18,19 +18,20 @@ def noise(n_values, n_rows):
 @pytest.mark.points(2)
 def test_split_information(answer, rng):
     cases = [Case(table, gives=split_information(table)) for table in count_tables(rng, least=0)]
-    check(answer.split_information, [Case(OUTLOOK, gives=1.577), *cases])
+    check(answer.split_information, [Case(OUTLOOK, gives=1.577406), *cases])
 
 
 @pytest.mark.points(3)
 def test_gain_ratio(answer, rng):
     tables = [[[2, 1]], [[0, 0], [1, 3]], *count_tables(rng)]
     cases = [Case(table, gives=gain_ratio(table)) for table in tables]
-    check(answer.gain_ratio, [Case(OUTLOOK, gives=0.156), *cases])
+    check(answer.gain_ratio, [Case(OUTLOOK, gives=0.156428), *cases])
 
 
 @pytest.mark.points(3)
 def test_the_experiment(answer, rng):
     settings = [(k, rng.randint(14, 30)) for k in (2, rng.randint(5, 9), rng.randint(20, 30))]
+    settings += [(5, 20), (30, 28)]
     check(answer.noise_scores, [Case(*s, gives=noise(*s)) for s in settings], tolerance=CHANCE)
 
 

@@ -29,6 +29,18 @@ def trees(rng, pure):
             yield Case(rows, classes, gives=nested(root))
 
 
+def hard_to_tell():
+    """Rows that differ, in ways that say nothing about the class, or very little."""
+    red, blue, mixed = [{"hue": "red"}], [{"hue": "blue"}], ["no", "yes", "yes"]
+    yield Case(red * 3 + blue * 3, mixed * 2, gives="yes")
+    slight = ("hue", {"red": "yes", "blue": "yes"})
+    yield Case(red * 3 + blue * 5, [*mixed, *mixed, "no", "yes"], gives=slight)
+    small = [row | {"size": "small"} for row in red * 3 + blue * 3]
+    big = [row | {"size": "big"} for row in red + blue]
+    below = ("size", {"small": "yes", "big": "no"})
+    yield Case(small + big, [*mixed, *mixed, "no", "no"], gives=below)
+
+
 @pytest.mark.points(3)
 def test_best_attribute(answer, rng):
     cases = [Case(*textbook(), gives="outlook")]
@@ -46,7 +58,7 @@ def test_trees_with_pure_leaves(answer, rng):
 @pytest.mark.points(2)
 def test_rows_that_no_attribute_can_tell_apart(answer, rng):
     alike = Case([{"hue": "red"}] * 3, ["no", "yes", "yes"], gives="yes")
-    check(answer.id3, [alike, *trees(rng, pure=False)])
+    check(answer.id3, [alike, *hard_to_tell(), *trees(rng, pure=False)])
 
 
 def shape(tree):
@@ -70,6 +82,18 @@ def last_of_equals(got, expected, rows, classes):
 @mistake("id3", "The recursion never ends. Make a leaf whenever the best gain is 0, pure or not.")
 def never_stops(got, expected, rows, classes):
     return isinstance(got, RecursionError)
+
+
+def has_more_tests(got, expected):
+    if isinstance(expected, str):
+        return not isinstance(got, str)
+    branches = expected[1].items()
+    return got[0] == expected[0] and any(has_more_tests(got[1][v], tree) for v, tree in branches)
+
+
+@mistake("id3", "A test here gains nothing. Make a leaf, even if the rows and classes differ.")
+def splits_for_nothing(got, expected, rows, classes):
+    return has_more_tests(got, expected)
 
 
 @mistake("id3", "The tests are right, but a leaf is not. A leaf is the most common class.")

@@ -33,7 +33,8 @@ def test_a_value_with_no_branch(answer, rng):
 @pytest.mark.points(3)
 def test_accuracy(answer, rng):
     rows, classes = textbook()  # the tree gets all of these right, so we spoil some
-    cases = [Case(("hue", {"red": "no"}), [{"hue": "blue"}], ["yes"], "yes", gives=1.0)]
+    lost = ("hue", {"red": "no"}), [{"hue": "blue"}], ["yes"]
+    cases = [Case(*lost, "yes", gives=1.0), Case(*lost, "no", gives=0.0)]
     for n in sizes(1, 14, n=30):
         days, wrong = rng.sample(range(14), n), rng.randint(0, n)
         truth = [classes[day] for day in days]

@@ -36,7 +36,7 @@ def test_candidates(answer, rng):
 @pytest.mark.points(5)
 def test_best_threshold(answer, rng):
     rows, classes = textbook("weather-numeric")
-    humidity = Case([row["humidity"] for row in rows], classes, gives=(82.5, 0.152))
+    humidity = Case([row["humidity"] for row in rows], classes, gives=(82.5, 0.151836))
     cases = [Case(*column, gives=best(*column)) for column in columns(rng, repeats=False)]
     check(answer.best_threshold, [humidity, *cases])
 

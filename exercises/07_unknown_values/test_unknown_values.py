@@ -34,7 +34,7 @@ def test_gain_with_unknowns(answer, rng):
     outlook = [None if day == 12 else row["outlook"] for day, row in enumerate(rows, 1)]
     columns = [([None], ["yes"]), *((v, labels(rng, len(v))) for v in with_gaps(rng))]
     cases = [Case(*column, gives=discounted(*column)) for column in columns]
-    check(answer.gain_with_unknowns, [Case(outlook, classes, gives=0.199), *cases])
+    check(answer.gain_with_unknowns, [Case(outlook, classes, gives=0.199041), *cases])
 
 
 @pytest.mark.points(3)

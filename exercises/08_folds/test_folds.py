@@ -45,7 +45,8 @@ def test_cross_validate(answer, rng):
     for n in sizes(3, 14):
         rows, classes = [2**power for power in rng.sample(range(n), n)], labels(rng, n)  # no ties
         k = rng.randint(2, min(n, 4))
-        folds = [list(range(f, n, k)) for f in range(k)]
+        pack = rng.sample(range(n), n)
+        folds = [sorted(pack[f::k]) for f in range(k)]
         accuracy = mark(classes, held_out_answers(rows, classes, folds)).accuracy
         cases.append(Case(Nearest(), rows, classes, folds, gives=accuracy))
     check(answer.cross_validate, cases)

@@ -22,7 +22,7 @@ def test_precision_and_recall(answer, rng):
 @pytest.mark.points(4)
 def test_kappa(answer, rng):
     cases = [Case(matrix, gives=kappa(matrix)) for matrix in matrices(rng, least=1)]
-    check(answer.kappa, [Case([[88, 10, 2], [14, 40, 6], [18, 10, 12]], gives=0.492), *cases])
+    check(answer.kappa, [Case([[88, 10, 2], [14, 40, 6], [18, 10, 12]], gives=0.491525), *cases])
 
 
 @pytest.mark.points(3)

@@ -23,9 +23,8 @@ def test_mcnemar(answer, rng):
 
 @pytest.mark.points(4)
 def test_corrected_t(answer, rng):
-    check(
-        answer.corrected_t, [Case([81, 82, 83, 84, 85], [80] * 5, 5, gives=2.828), *t_cases(rng, 1)]
-    )
+    example = Case([81, 82, 83, 84, 85], [80] * 5, 5, gives=2.828427)
+    check(answer.corrected_t, [example, *t_cases(rng, repeats=1)])
 
 
 @pytest.mark.points(2)

@@ -36,7 +36,9 @@ def test_friedman(answer, rng):
 def test_holm(answer, rng):
     choices = [0.002, 0.009, 0.011, 0.014, 0.018, 0.022, 0.03, 0.04, 0.045, 0.2]
     lists = [rng.sample(choices, m) for m in sizes(2, 6, n=100)]
-    check(answer.holm, [Case(p, 0.05, gives=holm_adjusted(p) < 0.05) for p in lists])
+    lists += [[0.025, 0.5], [0.02, 0.02, 0.02], [0.01, 0.03, 0.01]]
+    inputs = [(p, 0.05) for p in lists] + [([0.04, 0.08], 0.1), ([0.004, 0.03], 0.01)]
+    check(answer.holm, [Case(p, level, gives=holm_adjusted(p) < level) for p, level in inputs])
 
 
 @mistake("mean_ranks", "The ranks are upside down. The highest score has rank 1.")

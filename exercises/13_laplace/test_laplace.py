@@ -10,7 +10,7 @@ from mlref.estimates import frequency, laplace, m_estimate
 def test_laplace(answer, rng):
     leaves = [[0, 0, 0], [4, 0, 1], *(table[0] for table in count_tables(rng, least=0))]
     cases = [Case(leaf, gives=laplace(leaf)) for leaf in leaves]
-    check(answer.laplace, [Case([5, 0], gives=[0.857, 0.143]), *cases])
+    check(answer.laplace, [Case([5, 0], gives=[6 / 7, 1 / 7]), *cases])
 
 
 @pytest.mark.points(4)

@@ -34,7 +34,7 @@ def test_static_error(answer, rng):
 
 @pytest.mark.points(6)
 def test_pruning(answer, rng):
-    cases = [Case(BRATKO, gives=(("a", [4, 2], ("c", [1, 2], [1, 0])), 0.378))]
+    cases = [Case(BRATKO, gives=(("a", [4, 2], ("c", [1, 2], [1, 0])), 0.378333))]
     for tree in trees(rng):
         model = sketch(tree)
         found = bottom_up(model.tree_, static(model.tree_.counts), model.tree_.shares)

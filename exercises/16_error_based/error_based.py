@@ -22,7 +22,7 @@ If you are stuck, run: mlref course hint 16
 from math import sqrt
 
 CF = 0.25  # the chance that the true errors exceed the charge
-Z = 0.6745  # a standard normal variable exceeds this with chance CF
+Z = 0.67449  # a standard normal variable exceeds this with chance CF
 SLACK = 0.1
 
 

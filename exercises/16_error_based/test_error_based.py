@@ -42,13 +42,13 @@ def close_calls(rng):
 def test_charge(answer, rng):
     pairs = [(n, rng.randint(0, n // 2)) for n in sizes(1, 60)]
     cases = [Case(*pair, gives=pessimistic_errors(*pair)) for pair in pairs]
-    check(answer.charge, [Case(6, 0, gives=1.238), Case(16, 1, gives=2.476), *cases])
+    check(answer.charge, [Case(6, 0, gives=1.237797), Case(16, 1, gives=2.475723), *cases])
 
 
 @pytest.mark.points(2)
 def test_cost(answer, rng):
     cases = [Case(tree, gives=METHOD.leaf_cost(leaves(tree)).sum()) for tree in trees(rng)]
-    check(answer.cost, [Case(QUINLAN, gives=3.273), *cases])
+    check(answer.cost, [Case(QUINLAN, gives=3.272601), *cases])
 
 
 @pytest.mark.points(5)

@@ -30,7 +30,7 @@ def test_price(answer, rng):
         saved, leaves, rows = parts(subtree)
         n_rows = int(rows) + rng.randint(0, 20)
         cases.append(Case(subtree, n_rows, gives=saved / n_rows / (leaves - 1)))
-    check(answer.price, cases, tolerance=1e-4)
+    check(answer.price, cases)
 
 
 @pytest.mark.points(5)
@@ -48,6 +48,7 @@ def test_the_sequence(answer, rng):
 @pytest.mark.points(2)
 def test_the_one_se_rule(answer, rng):
     cases = [Case([0.2, 0.23, 0.3], 100, gives=1), Case([0.2, 0.3, 0.23, 0.4], 100, gives=2)]
+    cases += [Case([0.0, 0.0, 0.1], 50, gives=1), Case([0.4, 0.455], 100, gives=0)]
     for size in sizes(2, 8):
         rates, n = [x / 100 for x in rng.sample(range(15, 30), size)], rng.choice([50, 100, 300])
         choices = {smallest_within(np.array(rates), n, width) for width in (0.99, 1.01)}
@@ -59,12 +60,12 @@ def test_the_one_se_rule(answer, rng):
 @mistake("price", "Divide by L - 1. Pruning leaves one leaf, so it saves one fewer than L.")
 def all_the_leaves(got, expected, subtree, n_rows):
     leaves = parts(subtree)[1]
-    return same(got, expected * (leaves - 1) / leaves, 1e-4)
+    return same(got, expected * (leaves - 1) / leaves)
 
 
 @mistake("price", "N is n_rows, the rows of the whole tree, and not just those of this subtree.")
 def own_rows(got, expected, subtree, n_rows):
-    return same(got, expected * n_rows / parts(subtree)[2], 1e-4)
+    return same(got, expected * n_rows / parts(subtree)[2])
 
 
 @mistake("sequence", "Only the first tree has alpha 0. It has already lost each node whose g is 0.")

@@ -45,7 +45,12 @@ def test_pessimistic_rate(answer, rng):
 
 @pytest.mark.points(6)
 def test_simplifying(answer, rng):
-    cases = [Case(*rule, gives=left(rule[0], rounds(*rule)[-1])) for rule in rules(rng)]
+    cases = []
+    for rule in rules(rng):
+        trials = rounds(*rule)
+        leads = np.concatenate([np.diff(np.sort(trial.rate)) for trial in trials])
+        if not any((leads > 1e-9) & (leads <= 0.001)):  # rounding a rate must not change a choice
+            cases.append(Case(*rule, gives=left(rule[0], trials[-1])))
     check(answer.simplify, [Case(SUNNY, "yes", *textbook(), gives={"humidity": "normal"}), *cases])
 
 

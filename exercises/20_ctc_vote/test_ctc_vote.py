@@ -20,6 +20,7 @@ def agreed(proposals):
 @pytest.mark.points(2)
 def test_lower_median(answer, rng):
     lists = [rng.sample(range(1, 100), size) for size in sizes(1, 12)]
+    lists += [[4, 9, 2, 9, 9], [3, 8, 3, 5, 3]]
     cases = [Case(values, gives=agreed([(0, value) for value in values])[1]) for values in lists]
     check(answer.lower_median, [Case([7, 1, 9, 5], gives=5), *cases])
 
@@ -28,6 +29,7 @@ def test_lower_median(answer, rng):
 def test_the_vote(answer, rng):
     cases = [Case([(2, 7.0), (0, 1.0), (2, 5.0), None], gives=(2, 5.0))]
     cases += [Case([None, None], gives=None), Case([None, (1, 4.5), None], gives=(1, 4.5))]
+    cases.append(Case([(0, 1.0), (1, 6.0), (0, 2.0), (1, 6.0), (1, 6.0)], gives=(1, 6.0)))
     for size in sizes(2, 14):
         tests = [(rng.randrange(3), half / 2) for half in rng.sample(range(1, 60), size)]
         proposals = [test if rng.random() < 0.75 else None for test in tests]

@@ -51,7 +51,7 @@ def test_a_corrected_leaf(answer, rng):
 @pytest.mark.points(4)
 def test_the_experiment(answer, rng):
     example = [[10, 3], [2, 9]], [[5, 10], [1, 20]]
-    cases = [Case(*example, False, gives=(0.306, 0.833)), Case(*example, True, gives=(0.167, 0))]
+    cases = [Case(*example, False, gives=(11 / 36, 5 / 6)), Case(*example, True, gives=(1 / 6, 0))]
     for size in sizes(4, 30):
         leaves = range(2 + size // 8)
         train = [[rng.randint(1, size), rng.randint(1, size)] for _ in leaves]

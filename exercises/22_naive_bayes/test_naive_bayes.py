@@ -16,14 +16,14 @@ def case(rows, classes, query):
 def test_products(answer, rng):
     cases = [case(rows, classes, rng.choice(rows)) for rows, classes in nominal_rows(rng)]
     day = {"outlook": "sunny", "temperature": "cool", "humidity": "high", "windy": "true"}
-    weather = Case(*textbook(), day, gives=[0.02057, 0.00529])
-    check(answer.products, [weather, *cases], tolerance=0.0001)
+    weather = Case(*textbook(), day, gives=[0.020571, 0.005291])
+    check(answer.products, [weather, *cases])
 
 
 @pytest.mark.points(3)
 def test_products_when_some_values_are_unknown(answer, rng):
     cases = [case(rows, y, {"hue": rng.choice(rows)["hue"]}) for rows, y in nominal_rows(rng)]
-    check(answer.products, cases, tolerance=0.0001)
+    check(answer.products, cases)
 
 
 @pytest.mark.points(2)

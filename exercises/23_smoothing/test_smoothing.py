@@ -27,8 +27,8 @@ def test_posterior_from_logs(answer, rng):
 
 @pytest.mark.points(4)
 def test_posterior_when_the_products_are_too_small_for_floats(answer, rng):
-    far_apart = Case([-900, -5000], gives=[1, 0])
-    check(answer.posterior_from_logs, [*cases_below(-2000, rng), far_apart])
+    far_apart = [Case([-900, -5000], gives=[1, 0]), Case([-5000, -900], gives=[0, 1])]
+    check(answer.posterior_from_logs, [*cases_below(-2000, rng), *far_apart])
 
 
 @mistake("m_estimate", "These do not sum to 1. The imagined rows belong in the total too.")

@@ -10,6 +10,7 @@ from mlref.course.inputs import sizes
 def samples(rng):
     for n in sizes(2, 10):
         values = rng.sample(range(n + 4), n)
+        values += rng.choices(values, k=n // 4)  # some come twice
         yield values, rng.choice(values) + rng.choice([-0.5, 0, 0.5])
 
 
@@ -21,13 +22,16 @@ def bell(values, x, ddof=1, spread=np.nanstd):
 @pytest.mark.points(4)
 def test_normal_factor(answer, rng):
     cases = [Case(values, x, gives=bell(values, x)) for values, x in samples(rng)]
-    weather = Case([83, 70, 68, 64, 69, 75, 75, 72, 81], 66, gives=0.0340)
+    weather = Case([83, 70, 68, 64, 69, 75, 75, 72, 81], 66, gives=0.033964)
     check(answer.normal_factor, [weather, *cases])
 
 
 @pytest.mark.points(2)
 def test_normal_factor_with_unknown_values(answer, rng):
-    cases = [Case([None, *values], x, gives=bell(values, x)) for values, x in samples(rng)]
+    cases = []
+    for values, x in samples(rng):
+        mixed = values + [None] * rng.randint(1, 2)
+        cases.append(Case(rng.sample(mixed, len(mixed)), x, gives=bell(values, x)))
     check(answer.normal_factor, cases)
 
 

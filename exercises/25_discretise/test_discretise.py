@@ -24,7 +24,7 @@ def cuts(rng, least):
 
 @pytest.mark.points(4)
 def test_cost(answer, rng):
-    check(answer.cost, [Case([6, 1], [3, 4], gives=0.556), *cuts(rng, least=1)])
+    check(answer.cost, [Case([6, 1], [3, 4], gives=0.555787), *cuts(rng, least=1)])
 
 
 @pytest.mark.points(3)

@@ -13,9 +13,10 @@ from mlref.criteria import information_gain
 def test_conditional_information(answer, rng):
     cases = []
     for size in sizes(2, 20):
-        tables = np.reshape([rng.randint(0, size) for _ in range(8)], (2, 2, 2))
-        tables[:, 0, 0] += [1, size]
-        by_both, by_class = tables.reshape(4, 2), tables.sum(axis=1)  # the chain rule
+        shape = [rng.randint(2, 2 + (size > 5)) for _ in "cab"]
+        tables = np.reshape([rng.randint(0, size) for _ in range(np.prod(shape))], shape)
+        tables[:, 0, 0] += [1, size, 1][: len(tables)]
+        by_both, by_class = tables.reshape(-1, shape[2]), tables.sum(axis=1)  # the chain rule
         bits = information_gain(by_both) - information_gain(by_class)
         cases.append(Case(tables.tolist(), gives=bits))
     check(answer.conditional_information, cases)

@@ -7,12 +7,13 @@ from mlref.networks import Network, Node
 
 
 def networks(rng):
-    for size in [2, 2, 3, 3, 3, 4, 4, 5, 5, 5]:
-        network = {}
-        for name in "abcde"[:size]:
-            parents = rng.sample(list(network), min(len(network), rng.randint(1, 2)))
+    """Every joint probability has three decimals at most, so rounding it loses nothing."""
+    for size in [2, 2, 3, 3, 3, 4, 4, 4] * 3:
+        network, denominators = {}, [10] * size if size < 4 else [5, 5, 5, 8]
+        for name, n in zip("abcd", denominators, strict=False):
+            parents = rng.sample(list(network), min(len(network), rng.randint(1, 3)))
             rows = itertools.product([True, False], repeat=len(parents))
-            network[name] = parents, {row: rng.randint(1, 9) / 10 for row in rows}
+            network[name] = parents, {row: rng.randint(1, n - 1) / n for row in rows}
         yield network
 
 
@@ -27,14 +28,14 @@ def ask(network, target, evidence):
 def test_joint(answer, rng):
     pairs = [(n, {name: rng.random() < 0.5 for name in n}) for n in networks(rng)]
     cases = [Case(n, world, gives=ask(n, "a", world).evidence_probability) for n, world in pairs]
-    check(answer.joint, cases, tolerance=1e-6)
+    check(answer.joint, cases)
 
 
 @pytest.mark.points(6)
 def test_posterior(answer, rng):
     cases = []
     for network in networks(rng):
-        target, *seen = rng.sample(list(network), rng.randint(2, min(3, len(network))))
+        target, *seen = rng.sample(list(network), rng.randint(1, min(3, len(network))))
         evidence = {name: rng.random() < 0.5 for name in seen}
         cases.append(Case(network, target, evidence, gives=ask(network, target, evidence)[True]))
     check(answer.posterior, cases)

@@ -26,8 +26,12 @@ def test_ancestors(answer, rng):
 @pytest.mark.points(7)
 def test_separated(answer, rng):
     questions = [(LAWN, "rain", "hose", given) for given in ([], ["wet"], ["mud"])]
+    diamond = {"a": [], "b": ["a"], "c": ["a"], "d": ["b", "c"]}
+    chain = {"a": [], "b": ["a"], "c": ["b"], "d": ["c"], "e": ["d"], "f": ["e"]}
+    questions += [(diamond, "a", "d", ["b", "c"]), (diamond, "b", "c", ["a", "d"])]
+    questions += [(chain, "a", "f", []), (chain, "f", "a", [])]
     for graph in graphs(rng):
-        x, y, *given = rng.sample(list(graph), rng.randint(2, 3))
+        x, y, *given = rng.sample(list(graph), rng.randint(2, min(4, len(graph))))
         questions.append((graph, x, y, given))
     check(answer.separated, [Case(*q, gives=built(q[0]).d_separated(*q[1:])) for q in questions])
 

@@ -9,6 +9,7 @@ from mlref.networks.scores import bic, k2_score
 
 
 def tables(rng):
+    yield [[rng.randint(1, 9), rng.randint(1, 9)]]  # a variable with no parents
     yield from count_tables(rng)
     yield from ([*table, [0] * len(table[0])] for table in count_tables(rng, least=0))
 

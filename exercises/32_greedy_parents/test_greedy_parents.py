@@ -26,7 +26,11 @@ def landscape(rng, size, climb, most, hidden_summit=False):
 @pytest.mark.points(5)
 def test_climbs_until_nothing_helps(answer, rng):
     shapes = [(size, climb) for size in (2, 3, 4) for climb in range(size + 1)]
-    check(answer.choose_parents, [landscape(rng, size, climb, size) for size, climb in shapes])
+    cases = [landscape(rng, size, climb, size) for size, climb in shapes]
+    cases.append(landscape(rng, 2, 2, most=3))
+    cases.append(Case("ab", {"": -9, "a": -7, "b": -5, "ab": -8}, 2, gives="b"))
+    cases.append(Case("ab", {"": -9, "a": -5, "b": -7, "ab": -8}, 2, gives="a"))
+    check(answer.choose_parents, cases)
 
 
 @pytest.mark.points(3)

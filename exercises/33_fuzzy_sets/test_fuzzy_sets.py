@@ -8,6 +8,7 @@ from mlref.fuzzy import Trapezoid, Variable
 @pytest.mark.points(4)
 def test_trapezoid(answer, rng):
     shapes = [sorted(rng.sample(range(0, 40, 4), 4)) for _ in range(8)]
+    shapes.append([10, 20, 20, 25])  # a triangle
     pairs = [(x, shape) for shape in shapes for x in (*shape, *rng.sample(range(-5, 45), 5))]
     cases = [Case(x, *shape, gives=float(Trapezoid(*shape)(x))) for x, shape in pairs]
     check(answer.trapezoid, [Case(24, 20, 30, 35, 40, gives=0.4), *cases])

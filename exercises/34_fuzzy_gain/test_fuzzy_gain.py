@@ -12,11 +12,11 @@ def nodes(rng):
         return [rng.randint(1, 10) / 10 for _ in range(n)]
 
     for rows in sizes(1, 6):
-        terms = rng.randint(2, 3)
+        terms, classes = rng.randint(2, 3), rng.randint(2, 2 + (rows > 1))
         yield (
             degrees(rows),
             [degrees(terms) for _ in range(rows)],
-            [degrees(2) for _ in range(rows)],
+            [degrees(classes) for _ in range(rows)],
         )
 
 
@@ -28,7 +28,7 @@ def test_table(answer, rng):
 
 @pytest.mark.points(5)
 def test_gain(answer, rng):
-    cases = [Case([1, 0.4], [[0.6, 0.4], [0.4, 0.4]], gives=-0.1207)]
+    cases = [Case([1, 0.4], [[0.6, 0.4], [0.4, 0.4]], gives=-0.120741)]
     for x, mu, y in nodes(rng):
         counts = np.minimum(np.c_[x], y).sum(axis=0).round(1).tolist()
         table = fuzzy_table(mu, y, x).round(1).tolist()

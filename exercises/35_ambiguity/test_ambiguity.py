@@ -19,7 +19,7 @@ def test_truth(answer, rng):
 
 @pytest.mark.points(4)
 def test_ambiguity(answer, rng):
-    lists = [[0.4, 0.8], *(degrees(rng, n) for n in sizes(2, 6))]
+    lists = [[0.4, 0.8], [0.6, 0.3, 0.6], *(degrees(rng, n) for n in sizes(2, 6))]
     check(answer.ambiguity, [Case(truths, gives=ambiguity(truths)) for truths in lists])
 
 
@@ -28,7 +28,7 @@ def test_classify(answer, rng):
     cases = []
     for _ in range(12):  # built around the answer: a is the weakest term, and d the strongest
         row = dict(zip("abcd", sorted(degrees(rng, 4)), strict=True))
-        rules = [(["d", "c"], "swim"), (["b", "d"], "swim"), (["c", "a"], "walk")]
+        rules = [(["d", "c"], "swim"), (["b", "d"], "swim"), (rng.sample(list("acd"), 3), "walk")]
         rng.shuffle(rules)
         cases.append(Case(rules, row, gives={"swim": row["c"], "walk": row["a"]}))
     check(answer.classify, cases)

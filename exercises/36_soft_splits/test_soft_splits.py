@@ -45,7 +45,11 @@ def trees(rng, depths):
 
 @pytest.mark.points(2)
 def test_output_of_one_test(answer, rng):
-    check(answer.output, [Case((0, 71.5, 4, 1.0, 0.2), [71], gives=0.7), *trees(rng, sizes(0, 1))])
+    cases = [
+        Case((0, 71.5, 4, 1.0, 0.2), [71], gives=0.7),
+        Case((0, 3, 0, 0.9, 0.2), [3], gives=0.9),
+    ]
+    check(answer.output, [*cases, *trees(rng, sizes(0, 1))])
 
 
 @pytest.mark.points(3)

@@ -13,7 +13,7 @@ from mlref.streams.bound import check as judge
 def test_bound(answer, rng):
     given = [(rng.randint(1, 40) * 50, k, 10.0 ** -rng.randint(1, 7)) for k in sizes(2, 9)]
     cases = [Case(*arguments, gives=hoeffding_bound(*arguments)) for arguments in given]
-    check(answer.bound, [Case(200, 2, 1e-7, gives=0.2007), *cases])
+    check(answer.bound, [Case(200, 2, 1e-7, gives=0.200737), *cases])
 
 
 def leaf(gains, epsilon, tau):
@@ -29,12 +29,14 @@ def some_gains(rng):
 @pytest.mark.points(3)
 def test_a_clear_lead(answer, rng):
     cases = [leaf(gains, rng.choice([0.065, 0.125, 0.205]), 0.05) for gains in some_gains(rng)]
+    cases += [Case([0.25, 0.5], 0.25, 0.05, gives=None), Case([0.3, 0.3], 0.1, 0.05, gives=None)]
     check(answer.attribute_to_split_on, cases)
 
 
 @pytest.mark.points(3)
 def test_ties_and_no_gain(answer, rng):
     cases = [leaf(gains, rng.choice([0.145, 0.175]), 0.2) for gains in some_gains(rng)]
+    cases.append(Case([0.375, 0.5], 0.25, 0.25, gives=None))
     check(answer.attribute_to_split_on, [*cases, leaf([0.0, 0.0], 0.045, 0.05)])
 
 

@@ -34,7 +34,8 @@ def test_at_least(answer, rng):
 
 @pytest.mark.points(5)
 def test_best_gain(answer, rng):
-    cases = []
+    row = {name: values[0] for name, values in ATTRIBUTES.items()}  # only all four tell these apart
+    cases = [Case(list(row.items()), [row, row | {"hue": "blue"}], ["yes", "no"], gives=1.0)]
     for rows, labels in nominal_rows(rng):
         conditions = some_conditions(rng, rows[0], rng.randint(2, 4))
         cases.append(Case(conditions, rows, labels, gives=gains(conditions, rows, labels).max()))
@@ -45,11 +46,12 @@ def test_best_gain(answer, rng):
 def test_next_condition(answer, rng):
     cases = []
     for rows, labels in nominal_rows(rng, largest=24):
-        first, *candidates = some_conditions(rng, rows[0], 4)
-        scores = [gains([first, candidate], rows, labels).max() for candidate in candidates]
+        conditions = some_conditions(rng, rows[0], 4 + (len(rows) > 6))
+        chosen, candidates = conditions[:-3], conditions[-3:]
+        scores = [gains([*chosen, candidate], rows, labels).max() for candidate in candidates]
         if np.diff(np.sort(scores))[-1] > 0.001:
             cases.append(
-                Case([first], candidates, rows, labels, gives=candidates[np.argmax(scores)])
+                Case(chosen, candidates, rows, labels, gives=candidates[np.argmax(scores)])
             )
     check(answer.next_condition, cases)
 

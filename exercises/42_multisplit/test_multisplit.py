@@ -33,7 +33,7 @@ def test_boundary_points(answer, rng):
 @pytest.mark.points(5)
 def test_least_cost(answer, rng):
     cases = [split(random_table(rng, n), rng.randint(1, min(n - 1, 4))) for n in sizes(2, 9)]
-    check(answer.least_cost, [Case([[2, 0], [0, 2], [1, 0]], 2, gives=2.755), *cases])
+    check(answer.least_cost, [Case([[2, 0], [0, 2], [1, 0]], 2, gives=2.754888), *cases])
 
 
 @pytest.mark.points(2)

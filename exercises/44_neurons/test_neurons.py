@@ -34,7 +34,8 @@ def one_pass(W, V, x, true):
 
 @pytest.mark.points(6)
 def test_step(answer, rng):
-    cases = [Case([[0]], [[1], [-1]], [2], 0, 1, gives=([[0.269]], [[1.134], [-1.134]]))]
+    moved = [[0.268941]], [[1.134471], [-1.134471]]
+    cases = [Case([[0]], [[1], [-1]], [2], 0, 1, gives=moved)]
     for n in sizes(2, 4):
         W, V = (np.divide(numbers(rng, *shape), 4).tolist() for shape in [(n, 2), (3, n)])
         x, true, rate = numbers(rng, 1, 2)[0], rng.randrange(3), rng.choice([0.5, 1])

@@ -20,7 +20,7 @@ def rounds(rng):
 @pytest.mark.points(3)
 def test_say(answer, rng):
     cases = [Case(weights, wrong, gives=alpha) for weights, wrong, alpha in rounds(rng)]
-    check(answer.say, [Case([3, 1, 1], [False, False, True], gives=1.386), *cases])
+    check(answer.say, [Case([3, 1, 1], [False, False, True], gives=math.log(4)), *cases])
 
 
 @pytest.mark.points(4)

@@ -25,6 +25,10 @@ MISTAKES = {
     "lowest_gain": ("max(", "min("),
     "last_of_equals": ("max(rows[0]", "max(reversed(rows[0])"),
     "never_stops": ("gain(values, classes) == 0", "len(set(classes)) == 1"),
+    "splits_for_nothing": (
+        "gain(values, classes) == 0",
+        "len(set(classes)) == 1 or len(set(values)) == 1",
+    ),
     "not_the_majority": ("Counter(classes).most_common(1)[0][0]", "classes[0]"),
     "no_recursion": (
         "id3([rows[i] for i in chosen], [classes[i] for i in chosen])",

@@ -3,7 +3,7 @@
 from math import sqrt
 
 CF = 0.25
-Z = 0.6745
+Z = 0.67449
 SLACK = 0.1
 
 
