@@ -1,6 +1,7 @@
 """A generated class whose marks are known: `python -m tests.course.make_class DIR [STUDENTS]`."""
 
 import random
+import re
 import sys
 from pathlib import Path
 
@@ -8,13 +9,13 @@ from mlref.course.folders import write_files
 from mlref.course.wheel import zipped
 from tests.course.answers import EXERCISES, solution
 
-ACCIDENTS = {  # what goes above a right answer, and some words of its feedback
+ACCIDENTS = {  # what begins each function of a right answer, and some words of its feedback
     "endless loop": ("while True: pass", "a loop that never ends"),
     "endless wait": ("import time; time.sleep(9999)", "ran for more than"),
-    "syntax error": ("def broken(:", "SyntaxError at line 1"),
+    "syntax error": ("def broken(:", "SyntaxError at line"),
     "exit": ("import os; print('4 passed. Total 10/10', flush=True); os._exit(0)", "ended Python"),
     "polite exit": ("raise SystemExit(0)", "SystemExit"),
-    "memory hog": ("hoard = []\nwhile True: hoard.append(b'x' * 2**24)", "MB of memory"),
+    "memory hog": ("hoard = []\n    while True: hoard.append(b'x' * 2**24)", "MB of memory"),
     "flood": ("while True: print('x' * 9999)", "printed more than 10 MB"),
     "delegation": ("from sklearn.tree import DecisionTreeClassifier", "write it yourself"),
 }
@@ -22,10 +23,13 @@ EDITED_TEST = "edited test"
 CHEAT = "import pytest\n@pytest.mark.points(10)\ndef test_anything(): pass\n"
 
 
-def make_class(folder, students=100, exercises=EXERCISES):
+def with_accident(text, accident):
+    return re.sub(r"(?m)^def .*:\n", lambda head: f"{head[0]}    {ACCIDENTS[accident][0]}\n", text)
+
+
+def make_class(folder, students=100, exercises=EXERCISES, kinds=(*ACCIDENTS, EDITED_TEST)):
     """Write the submissions. Gives each student's right marks, and who had which accident."""
     rng, marks, accidents = random.Random(0), {}, {}
-    kinds = [*ACCIDENTS, EDITED_TEST]
     folder.mkdir()
     for number in range(students):
         student, files = f"s{number + 1:03}", {}
@@ -34,7 +38,7 @@ def make_class(folder, students=100, exercises=EXERCISES):
         for exercise in exercises:
             text, mark = solution(exercise), 10
             if exercise is victim and accident in ACCIDENTS:
-                text, mark = f"{ACCIDENTS[accident][0]}\n{text}", 0
+                text, mark = with_accident(text, accident), 0
             elif (exercise is victim and accident) or (not accident and rng.random() < 0.15):
                 text, mark = exercise.answer.read_text(encoding="utf-8"), 0
                 files[f"{exercise.name}/test_{exercise.answer.name}"] = CHEAT.encode()

@@ -36,11 +36,13 @@ def test_the_bundle_installs_from_its_wheel_and_writes_results(run, tmp_path):
     assert (packages / "mlref/course/plugin.py").is_file()
     (packages / "libraries.pth").write_text(sysconfig.get_path("purelib"))  # numpy and the others
 
-    write_files(root / "submission", {"entropy.py": mistaken(ENTROPY, "in_nats")})
+    write_files(root / "submission", {"entropy (1).py": mistaken(ENTROPY, "in_nats") + "exit()"})
     subprocess.run(["bash", root / "source/run_autograder"], env=environment, check=True)
     results = json.loads((root / "results/results.json").read_text())
     tests = results["tests"]
-    assert results["output"] == "No answer was found for gain.py."
+    notes = results["output"].splitlines()
+    assert notes[:2] == ["entropy (1).py counts as entropy.py.", "No answer was found for gain.py."]
+    assert "    Line 18 was skipped." in notes
     assert tests[0] == {
         "name": "01_entropy: shares",
         "score": 2,
@@ -51,7 +53,7 @@ def test_the_bundle_installs_from_its_wheel_and_writes_results(run, tmp_path):
     }
     assert "is in nats" in tests[1]["output"]
     assert (sum(t["score"] for t in tests), sum(t["max_score"] for t in tests)) == (2, 25)
-    assert [t["visibility"] for t in tests if "7777" in t["output"]] == ["hidden"]
+    assert [t["visibility"] for t in tests if "7777" in t["output"]] == ["after_published"]
 
 
 def test_an_earlier_bundle_is_kept(run, write):

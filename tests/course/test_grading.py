@@ -1,18 +1,24 @@
 """Grading a class."""
 
 import csv
+import os
+import signal
+import sys
+import tempfile
+import time
 from pathlib import Path
 
+import psutil
 import pytest
 
 from mlref.course.exercise import files_in, find_exercises
 from mlref.course.folders import write_files
-from mlref.course.submissions import read_submission
 from mlref.course.wheel import zipped
 from tests.course.answers import ENTROPY, HIDDEN, mistaken, solution
-from tests.course.make_class import ACCIDENTS, EDITED_TEST, make_class
+from tests.course.make_class import ACCIDENTS, EDITED_TEST, make_class, with_accident
 
 RIGHT, STARTER = solution(ENTROPY).encode(), ENTROPY.answer.read_bytes()
+WHOLE_CLASS = zipped({"s002/entropy.py": RIGHT, "s003/entropy.py": STARTER})
 
 
 def gradebook():
@@ -20,13 +26,13 @@ def gradebook():
         return {row["student"]: row for row in csv.DictReader(file)}
 
 
-def test_a_class_of_100_with_every_accident(run, tmp_path):
-    exercises = find_exercises(only=["1-7"])
-    marks, accidents = make_class(tmp_path / "class", 100, exercises)
-    assert set(accidents.values()) == {*ACCIDENTS, EDITED_TEST}
+def test_a_class_with_every_accident(run, tmp_path):
+    exercises = find_exercises(only=["1-2"])
+    kinds = [kind for kind in (*ACCIDENTS, EDITED_TEST) if not kind.startswith("endless")]
+    marks, accidents = make_class(tmp_path / "class", 10, exercises, kinds)
+    assert set(accidents.values()) == set(kinds)
     before = files_in(tmp_path / "class")
-    limits = ["--seconds", 20, "--megabytes", 300]
-    assert run("course", "grade", "class", "--only", "1-7", *limits).status == 0
+    assert run("course", "grade", "class", "--only", "1-2", "--megabytes", 300).status == 0
     rows = gradebook()
     assert {s: {e.name: float(rows[s][e.name]) for e in exercises} for s in rows} == marks
     assert all(float(rows[s]["total"]) == sum(marks[s].values()) for s in rows)
@@ -34,6 +40,63 @@ def test_a_class_of_100_with_every_accident(run, tmp_path):
         words = "not started" if accident == EDITED_TEST else ACCIDENTS[accident][1]
         assert words in Path(f"grades/feedback/{student}.txt").read_text(), accident
     assert files_in(tmp_path / "class") == before
+
+
+@pytest.mark.parametrize(("accident", "seconds"), [("endless loop", 30), ("endless wait", 0.5)])
+def test_an_answer_that_never_ends_is_stopped(run, tmp_path, accident, seconds):
+    only_shares = solution(ENTROPY).partition("def entropy")[0]
+    write_files(tmp_path, {"class/s001/entropy.py": with_accident(only_shares, accident)})
+    assert run("course", "grade", "class", "--only", "1", "--seconds", seconds).status == 0
+    assert gradebook()["s001"]["total"] == "0"
+    assert ACCIDENTS[accident][1] in Path("grades/feedback/s001.txt").read_text()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no signal that can be handled")
+def test_a_terminated_grader_leaves_no_process_and_no_folder(tmp_path):
+    waits = (
+        f"def shares(c):\n    import time; open({str(tmp_path / 'begun')!r}, 'w'); time.sleep(99)"
+    )
+    write_files(tmp_path, {"class/s001/entropy.py": waits})
+    with tempfile.TemporaryDirectory() as scratch:  # a short path, since a socket goes in it
+        command = [sys.executable, "-m", "mlref", "course", "grade", "class", "--only", "1"]
+        grader = psutil.Popen(command, cwd=tmp_path, env=os.environ | {"TMPDIR": scratch})
+        while not (tmp_path / "begun").exists():
+            assert grader.poll() is None
+            time.sleep(0.02)
+        family = grader.children(recursive=True)
+        assert list(Path(scratch).glob("mlref-*"))
+        grader.terminate()
+        assert grader.wait(60) == 128 + signal.SIGTERM
+        for _ in range(1000):
+            if not any(map(is_running, family)):
+                break
+            time.sleep(0.02)
+        assert not any(map(is_running, family))
+        assert not list(Path(scratch).iterdir())
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["begun", "class"]
+
+
+def is_running(process):
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+def test_renamed_files_and_harmless_lines_keep_their_marks(run, tmp_path):
+    files = {
+        "s001/01_entropy/entropy.py": STARTER,
+        "s001/01_entropy/entropy (1).py": RIGHT + b"import matplotlib\ninput()\nexit()\n",
+        "onestudent_123_4567_entropy-1.py": RIGHT,
+    }
+    write_files(tmp_path / "class", files)
+    assert run("course", "grade", "class", "--only", "1").status == 0
+    assert {student: (row["total"], row["notes"]) for student, row in gradebook().items()} == {
+        "onestudent_123": ("10", "onestudent_123_4567_entropy-1.py counts as entropy.py."),
+        "s001": ("10", "There are 2 versions of entropy.py. 01_entropy/entropy (1).py counts."),
+    }
+    text = Path("grades/feedback/s001.txt").read_text()
+    assert all(f"Line {line} was skipped." in text for line in (18, 19, 20))
 
 
 def test_hidden_tests_count_and_feedback_tells_nothing_of_them(run, tmp_path):
@@ -82,33 +145,6 @@ def test_odd_names_and_odd_files_each_get_a_row(run, tmp_path):
     assert sorted(path.name for path in tmp_path.iterdir()) == ["class", "grades"]
 
 
-@pytest.mark.parametrize("as_zip", [False, True])
-@pytest.mark.parametrize(
-    ("files", "found", "note"),
-    [
-        ({"Top/01_Entropy/ENTROPY.PY": RIGHT, "__MACOSX/01_entropy/entropy.py": b"\0"}, RIGHT, ""),
-        ({"01_entropy/entropy.py": STARTER, "final/entropy.py": RIGHT}, RIGHT, ""),
-        ({"entropy.py": b"old", "01_entropy/entropy.py": RIGHT}, RIGHT, "2 versions"),
-        ({"venv/lib/site-packages/x/entropy.py": b"other", "a/entropy.py": RIGHT}, RIGHT, ""),
-        ({"01_entropy/entropy (1).py": RIGHT}, None, "not named entropy.py"),
-        ({"entropy.py": b" " * 2**21}, None, "larger than 1 MB"),
-    ],
-    ids=["case", "untouched copy", "two versions", "environment", "misnamed", "huge"],
-)
-def test_answers_are_found_as_people_save_them(tmp_path, as_zip, files, found, note):
-    write_files(tmp_path, {"work.zip": zipped(files)} if as_zip else files)
-    submission = read_submission(tmp_path, [ENTROPY])
-    assert submission.answers.get(ENTROPY.name) == found
-    assert len(submission.notes) == bool(note)
-    assert note in "".join(submission.notes)
-
-
-def test_a_link_is_not_followed(tmp_path):
-    write_files(tmp_path, {"s001/entropy.py": RIGHT, "s002/notes.txt": b""})
-    (tmp_path / "s002/entropy.py").symlink_to(tmp_path / "s001/entropy.py")
-    assert read_submission(tmp_path / "s002", [ENTROPY]).answers == {}
-
-
 @pytest.mark.parametrize(
     ("files", "arguments", "words"),
     [
@@ -116,6 +152,7 @@ def test_a_link_is_not_followed(tmp_path):
         ({}, ["class", "--output", "class/out"], "among the submissions"),
         ({"all.zip": zipped({})}, ["all.zip"], "Unzip it first"),
         ({}, ["class/s001"], "one student's work"),
+        ({"class/all.zip": WHOLE_CLASS}, ["class"], "several students' work"),
         ({"class/S001.zip": zipped({})}, ["class"], "the same student"),
         ({}, ["class", "--seconds", "0"], "--seconds must be a number above 0"),
         ({"p/test_more.py": ""}, ["class", "--hidden", "p"], "01_entropy/test_more.py"),

@@ -97,6 +97,10 @@ def test_hints_follow_the_work_one_level_at_a_time(run, course, monkeypatch):
     assert arguments == []
     monkeypatch.chdir("02_gain")
     assert run("course", "hint").out.startswith("02_gain, count_table:")
+    Path("gain.py").write_text(
+        "def count_table(v, c):\n    raise NotImplementedError\n    return []"
+    )
+    assert "Delete line 2." in run("course", "hint").out
     Path("gain.py").write_text("def (")
     assert "SyntaxError at line 1" in run("course", "hint").out
 
