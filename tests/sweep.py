@@ -127,8 +127,10 @@ VALUES = {
 NOT_OPTIONS = {"random_state", "n_jobs", "model", "models", "root", "variables", "keep_tables"}
 """Parameters that name a seed, a column, a file or another model."""
 
-TRADES_ACCURACY = ("ctc", "pctbagging", "resampled", "bagging:distribution=balanced")
-"""These balance the classes, and so give up accuracy for recall on purpose."""
+TRADES_ACCURACY = (
+    "ctc", "pctbagging", "resampled", "bagging:distribution=balanced", "fisher", "correspondence",
+)  # fmt: skip
+"""These treat the classes as equally likely, and so give up accuracy for recall on purpose."""
 
 
 def options_of(name, kind):

@@ -11,6 +11,7 @@ import pytest
 import mlref
 from mlref import criteria, estimates, networks
 from mlref.cli.models import make_model
+from mlref.counting import running_totals
 from mlref.evaluation import cross_validate
 from mlref.pruning import ErrorBased
 from mlref.trees import C45, CART, ID3
@@ -45,6 +46,37 @@ def assert_same_on_both(make, X, y):
 )
 def test_trees_equal_numpys(cupy, make, arity, gaps, weighted):
     assert_same_on_both(make, *random_table(1, 1500, arity, 3, gaps, weighted, distinct=200))
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize(
+    "model", ["c45", "cart:pruning=none,max_depth=7", "multi-split", "fixed-thresholds"]
+)
+def test_missing_values_in_columns_of_few_distinct_numbers(cupy, model, seed):
+    """Such columns are counted into tables, whose running totals are then fractions."""
+    X, y = random_table(seed, 3000, [None] * 4, classes=3, gaps=0.1, distinct=6)
+    assert_same_on_both(partial(make_model, model, {}), X, y)
+
+
+def test_running_totals_never_fall(cupy):
+    random = np.random.default_rng(0)
+    weights = random.random((50, 300)) * (random.random((50, 300)) < 0.3)
+    totals = running_totals(cupy.asarray(weights), axis=1).get()
+    np.testing.assert_allclose(totals, weights.cumsum(axis=1), rtol=1e-12, atol=1e-12)
+    assert ((np.diff(totals) > 0) == (weights[:, 1:] > 0)).all() and (np.diff(totals) >= 0).all()
+
+
+def test_a_cupy_that_cannot_compile_gets_one_line(stand_in, monkeypatch):
+    def no_compiler(*_):
+        raise OSError("libnvrtc.so.12: cannot open shared object file\n" + "details\n" * 99)
+
+    monkeypatch.setattr(stand_in.ndarray, "__add__", no_compiler)
+    with (
+        pytest.raises(mlref.InputError, match=r"libnvrtc.*cuda12") as error,
+        mlref.use_backend("cupy"),
+    ):
+        pass
+    assert "\n" not in str(error.value)
 
 
 @pytest.mark.parametrize("name", mlref.datasets.names())

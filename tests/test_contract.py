@@ -11,6 +11,7 @@ from mlref.cli.catalogue import everything
 from mlref.cli.models import make_model
 from mlref.data import Attribute, Labels, Table
 from mlref.working import Working
+from tests import sweep
 from tests.generate import random_table
 
 NAMES = [*everything(), *(f"c45:prepare={step}" for step in everything("PREPARATIONS"))]
@@ -157,3 +158,23 @@ def test_the_backend_changes_nothing(name, cupy):
     with mlref.use_backend("cupy"):
         on_device = fresh(name).fit(X, y).predict_proba(X)
     same(on_device, fresh(name).fit(X, y).predict_proba(X))
+
+
+SWEEP = list(sweep.models())
+HALVES = {
+    name: sweep.halves(mlref.datasets.load(name), most=150)
+    for name in ("diabetes", "glass", "labor", "vote")
+}
+
+
+@pytest.mark.parametrize("place", np.random.default_rng(0).permutation(len(SWEEP))[:60].tolist())
+def test_a_slice_of_the_sweep_finds_no_fault(place):
+    data = "vote" if SWEEP[place].startswith("id3") else list(HALVES)[place % len(HALVES)]
+    assert not sweep.faults(SWEEP[place], *HALVES[data]), f"{SWEEP[place]} on {data}"
+
+
+def test_weights_up_to_the_limit_are_learned_from_and_larger_ones_refused(name):
+    X, y = table(name, gaps=0.1)
+    answers(fresh(name).fit(X, y, np.full(len(X), 1e10)), X)
+    with pytest.raises(mlref.InputError, match="over the limit"):
+        fresh(name).fit(X, y, np.full(len(X), 1e15))

@@ -51,7 +51,9 @@ def pessimistic_errors(n: Array, e: Array, confidence: float = 0.25) -> Array:
     spread = z * np.sqrt(f * (1 - f) / m + z**2 / (4 * m**2))
     with_some = m * (f + z**2 / (2 * m) + spread) / (1 + z**2 / m)  # at f = 1, all m rows
 
-    return np.where(e < 1, with_none + e * (with_some - with_none), with_some)
+    return np.where(e < 1, with_none + e * (with_some - with_none), with_some)[
+        ()
+    ]  # a number for numbers
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 import mlref
-from mlref.trees import CTC
+from mlref.evaluation import cross_validate
+from mlref.trees import C45, CTC
 from tests.conformance.test_weka_trees import assert_same_tree
 from tests.shared import SHARED, needs_shared
 from tests.weka import J48_RUNS
@@ -50,3 +51,14 @@ def test_as_many_subsamples_of_the_same_make_up(name, scheme):
         assert len(ours[0]) == len(theirs[0]) > len(np.unique(ours[0]))
     else:
         assert Counter(data.y[ours[0]]) == Counter(data.y[theirs[0]])
+
+
+def test_ctc_is_weak_on_autos_because_its_subsamples_are_tiny():
+    """The chapter's claim. One class has 3 rows, so a balanced subsample has 5 of each of six."""
+    data = mlref.read(SHARED / "data/uci/autos.arff")
+    balanced = CTC().fit(data.X, data.y)
+    assert {len(rows) for rows in balanced.samples_} == {30}
+    alone = [C45().fit(data.X[rows], data.y[rows]) for rows in balanced.samples_[:20]]
+    assert np.mean([tree.score(data.X, data.y) for tree in alone]) < 0.5
+    assert cross_validate(CTC(), data.X, data.y, 5).accuracy < 0.5
+    assert cross_validate(CTC(distribution="stratified"), data.X, data.y, 5).accuracy > 0.7

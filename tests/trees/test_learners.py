@@ -1,3 +1,4 @@
+import itertools
 import tracemalloc
 from itertools import combinations
 
@@ -9,6 +10,7 @@ from hypothesis.extra.numpy import arrays
 from sklearn.tree import DecisionTreeClassifier
 
 import mlref
+from mlref.criteria import gini, impurity_decrease
 from mlref.pruning import ErrorBased
 from mlref.trees import C45, CART, ID3
 from tests import plain_trees
@@ -142,3 +144,23 @@ def test_fifty_thousand_identifiers_take_little_memory_and_are_not_chosen():
 def test_bad_settings_are_named(make, message):
     with pytest.raises(mlref.InputError, match=message):
         fit(make(), "weather")
+
+
+@pytest.mark.parametrize("weight", [11, 2.5, 1000])
+def test_a_few_heavy_rows_split_as_their_copies_do(weight):
+    model = C45().fit([[x] for x in range(6)], list("aaabbb"), [weight] * 6)
+    assert model.to_text() == f"x0 <= 2: a ({3.0 * weight})\nx0 > 2: b ({3.0 * weight})"
+
+
+def test_cart_says_when_it_does_not_try_every_grouping():
+    X, y = random_table(0, 400, [12, None], classes=3)
+    stump = CART(max_depth=1, pruning=None).fit(X.select(["a0"]), y)
+    assert "'a0' had over 10 values (max_values)" in str(stump)
+    exact = CART(max_depth=1, pruning=None, max_values=12).fit(X.select(["a0"]), y)
+    assert str(exact) == exact.to_text()
+    table = np.array(
+        [[np.sum((X["a0"] == f"v{v}") & (y == f"c{c}")) for c in range(3)] for v in range(12)]
+    )
+    lefts = np.array(list(itertools.product([0, 1], repeat=12)))[1:-1] @ table
+    best = max(impurity_decrease([left, table.sum(axis=0) - left], gini) for left in lefts)
+    assert impurity_decrease(exact.tree_.counts[1:], gini) == pytest.approx(best)
