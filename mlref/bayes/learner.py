@@ -7,9 +7,9 @@ from typing import ClassVar, Literal
 
 import numpy as np
 
-from mlref.backend import Array, keep_freed_memory, to_device, to_host
+from mlref.backend import Array, array_namespace, keep_freed_memory, to_device, to_host
 from mlref.bayes.blocks import stretches
-from mlref.bayes.rule import posterior
+from mlref.bayes.rule import posterior, ruled_out
 from mlref.counting import count
 from mlref.data import Examples, Header
 from mlref.errors import no_such, require
@@ -83,6 +83,10 @@ class BayesLearner(Classifier):
         """$P(c)$, in the order in which the classes were declared."""
         return self.estimated(self.class_counts_)
 
+    def _has_no_rows(self) -> Array:
+        """For each class, whether the model knows nothing of it."""
+        return self.class_counts_ == 0
+
     def _fit(self, training: Examples, steps: list[Step] | None = None) -> None:
         self.check()
         keep_freed_memory()
@@ -117,10 +121,14 @@ class BayesLearner(Classifier):
     def _probabilities(self, cells: Array) -> Array:
         keep_freed_memory()
         log_joint, prior = self._log_joint(), to_device(self.prior_)
+        has_no_rows = self._has_no_rows()
         probabilities = np.empty((len(prior), len(cells)))
         for rows in stretches(len(cells), max(cells.shape[1], len(prior)), self.least_block):
             with np.errstate(over="ignore", invalid="ignore"):  # a wild number is just impossible
                 joint = log_joint(self.intervals_.apply(cells[rows]))
+                if has_no_rows.any():
+                    is_out = ruled_out(joint, to_device(has_no_rows))
+                    joint = array_namespace(joint).where(is_out, -np.inf, joint)
                 probabilities[:, rows] = to_host(posterior(joint, prior))
         return probabilities.T
 

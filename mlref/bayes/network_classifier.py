@@ -14,6 +14,7 @@ from typing import Any
 
 import numpy as np
 
+from mlref.backend import Array
 from mlref.bayes.graphical import NetworkLearner, with_class
 from mlref.bayes.narration.phrases import section
 from mlref.data import Examples
@@ -68,6 +69,10 @@ class NetworkClassifier(NetworkLearner):
         if absent := [name for name in graph.names if name not in cases.names]:
             raise no_such("column for the graph's variable", absent[0], cases.names)
         return self._with_tables(graph.directed(), cases)
+
+    def _has_no_rows(self) -> Array:
+        """Tables that were given know every class, whatever the training rows were."""
+        return super()._has_no_rows() & (not self.keep_tables)
 
     def _given(self, cases: Cases) -> Graph | None:
         """The graph in `structure`, unless that names a search."""

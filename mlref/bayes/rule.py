@@ -7,6 +7,7 @@ numpy adds long rows together many times faster than it adds up short ones.
 import numpy as np
 
 from mlref.backend import Array, array_namespace
+from mlref.criteria import TOLERANCE
 from mlref.estimates import log
 
 
@@ -31,3 +32,20 @@ def posterior(log_joint: Array, prior: Array) -> Array:
         return posterior(xp.where(possible, log_joint, log(prior)[:, None]), prior)
     joint = xp.exp(log_joint - largest)  # scaled so that the largest is 1
     return joint / joint.sum(axis=0)
+
+
+def ruled_out(log_joint: Array, has_no_rows: Array) -> Array:
+    """Which products to set to 0, so that a class with no training rows is never predicted.
+
+    Such a class has only pseudo-counts, so its factors are even, and it beats the real classes on
+    a row that fits none of them. Our choice: there it is ruled out. Elsewhere it keeps its share.
+
+    Examples:
+        >>> joint = np.array([[0.2, 0.001], [0.01, 0.01]])  # two rows; the second class is empty
+        >>> ruled_out(log(joint), has_no_rows=np.array([False, True]))
+        array([[False, False],
+               [False,  True]])
+    """
+    tie = 2 * TOLERANCE * len(log_joint)  # logarithms further apart cannot tie as probabilities
+    would_win = log_joint >= log_joint.max(axis=0) - tie
+    return has_no_rows[:, None] & (has_no_rows[:, None] & would_win).any(axis=0)

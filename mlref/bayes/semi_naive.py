@@ -22,7 +22,7 @@ from mlref.bayes.joining import Joiner
 from mlref.bayes.learner import BayesLearner
 from mlref.bayes.narration import joins as narration
 from mlref.bayes.parts import Parts
-from mlref.criteria import TINY
+from mlref.criteria import TINY, shares
 from mlref.data import Examples, Header
 from mlref.errors import require
 from mlref.estimates import log, m_estimate
@@ -36,8 +36,9 @@ class SemiNaiveBayes(BayesLearner):
     """Naive Bayes, in which values that depend on each other are joined.
 
     Attributes:
-        estimate: As for naive Bayes, but the m-estimate of $P(c \\mid J)$ shares its rows by the
-            prior (Cestnik, 1990), so that a rare value's factor is near 1.
+        estimate: As for naive Bayes, but the pseudo-counts of $P(c \\mid J)$ are shared by the
+            prior (Cestnik, 1990), so that a rare value's factor is near 1. With `"laplace"` there
+            are as many as classes, and a value that is not joined has naive Bayes's own factor.
         min_reliability: How reliable a join must be.
         max_joins: The most joins to make.
 
@@ -60,10 +61,22 @@ class SemiNaiveBayes(BayesLearner):
         require("max_joins", self.max_joins, at_least=0, at_most=MAX_JOINS, whole=True)
 
     def given(self, counts: Array) -> Array:
-        r"""$P(c \mid J)$, from the class counts of the rows that have $J$."""
-        if self.estimate == "laplace":
-            return self.estimated(counts)
+        r"""$P(c \mid J)$, from the class counts of the rows that have $J$.
+
+        Equal pseudo-counts would not do: divided by $P(c)$, they favour a rare class once for
+        every column.
+        """
         return m_estimate(counts, self.imagined(counts.shape[-1]), self.prior_)
+
+    def given_each_part(self) -> Array:
+        r"""$P(c \mid J)$ as the product uses it, shape `(parts, classes)`."""
+        given = self.given(self.counts_)
+        if self.estimate == "laplace":
+            for column in np.unique(self.parts_.columns):
+                values = np.flatnonzero(self.parts_.columns == column)
+                likelihood = self.estimated(self.counts_[values].T).T  # P(v | c)
+                given[values] = shares(self.prior_ * likelihood)
+        return given
 
     def _learn(self, training: Examples, steps: list[Step] | None) -> None:
         joiner = Joiner(training, self.given, self.prior_, self.min_reliability)
@@ -75,7 +88,7 @@ class SemiNaiveBayes(BayesLearner):
 
     def log_ratios(self) -> Array:
         r"""$\ln (P(c \mid J) / P(c))$ for each class and part, and last a 0 for no part at all."""
-        ratios = self.given(self.counts_) / (self.prior_ + TINY)
+        ratios = self.given_each_part() / (self.prior_ + TINY)
         return log(np.vstack([ratios, np.ones(len(self.prior_))]).T)
 
     def held(self, cells: Array) -> Array:

@@ -17,6 +17,7 @@ from sklearn.utils.estimator_checks import check_estimator
 
 import mlref
 from mlref.bayes import LEARNERS, NaiveBayes
+from mlref.data import Labels
 from tests.generate import random_table
 
 MODELS = [kind() for kind in LEARNERS.values()]
@@ -103,6 +104,26 @@ def test_saved_explained_and_shown(model, name, tmp_path):
 def test_the_smallest_tables(model, X, y):
     assert model.fit_explained(X, y).to_text() and model.to_text()
     np.testing.assert_allclose(model.predict_proba(X).sum(axis=1), 1)
+
+
+@pytest.mark.parametrize("estimate", ["laplace", "m-estimate", "frequency"])
+def test_a_class_with_no_rows_is_never_predicted(model, estimate, cupy):
+    X = [["0"] * 12] * 60 + [["1"] * 12] * 40
+    y = Labels.of(mlref.data.Attribute("class", ("empty", "a", "b")), np.repeat([1.0, 2], [60, 40]))
+    rows = np.random.default_rng(0).choice(["0", "1", None], (200, 12)).tolist()
+    model.set_params(estimate=estimate).fit(X, y)
+    assert set(model.predict(rows)) == {"a", "b"}
+    with mlref.use_backend("cupy"):
+        assert model.classes_[model.predict_proba(rows).argmax(axis=1)].tolist().count("empty") == 0
+
+
+def test_an_empty_class_keeps_its_share_unless_it_would_win():
+    y = Labels.of(mlref.data.Attribute("class", ("empty", "a", "b")), np.repeat([1.0, 2], 8))
+    model = NaiveBayes().fit([["0"] * 6] * 8 + [["1"] * 6] * 8, y)
+    products = np.array([9 * 0.9**6, 9 * 0.1**6, 0.5**6])
+    assert model.predict_proba([["0"] * 6])[0] == pytest.approx(products / products.sum())
+    assert model.predict_proba([["0", "1"] * 3])[0] == pytest.approx([0.5, 0.5, 0])
+    assert "count as 0: empty" in model.explain(["0", "1"] * 3).to_text()
 
 
 def test_users_text_stays_text(model):

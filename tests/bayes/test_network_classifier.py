@@ -54,6 +54,14 @@ def test_variables_without_a_column_are_summed_out_and_other_columns_ignored():
     assert np.exp(sum(factors.values())) == pytest.approx([0.51 * 0.2, 0.49 * 0.85])
 
 
+def test_kept_tables_may_predict_a_class_that_has_no_rows():
+    y = pd.Series(pd.Categorical(["no", "no"], ["no", "yes"]), name="disease")
+    model = NetworkClassifier(structure=HEART, keep_tables=True).fit(
+        {"pressure": ["low", "high"]}, y
+    )
+    assert model.predict_proba([["high"]])[0, 1] == pytest.approx(0.8033, abs=5e-5)
+
+
 def test_the_naive_graph_is_naive_bayes():
     X, y = random_table(0, 300, [None, 3, 4], classes=3, gaps=0.2, weighted=True)
     model = NetworkClassifier(structure=[("class", name) for name in X.names]).fit(X, y)

@@ -74,3 +74,24 @@ def test_with_no_joins_it_is_naive_bayes(setting):
     ours = SemiNaiveBayes(estimate="frequency", **setting).fit(data.X, data.y)
     naive = NaiveBayes(estimate="frequency").fit(data.X, data.y)
     np.testing.assert_allclose(ours.predict_proba(data.X), naive.predict_proba(data.X))
+
+
+@pytest.mark.parametrize("name", ["glass", "labor", "soybean"])  # empty and rare classes, and NaN
+def test_with_laplace_and_no_joins_it_is_naive_bayes(name):
+    data = mlref.datasets.load(name)
+    ours = SemiNaiveBayes(estimate="laplace", max_joins=0).fit(data.X, data.y)
+    naive = NaiveBayes(numbers="mdl").fit(data.X, data.y)
+    np.testing.assert_allclose(ours.predict_proba(data.X), naive.predict_proba(data.X), atol=1e-12)
+
+
+def test_a_joined_value_does_not_favour_a_rare_class():
+    X, y = XOR
+    model = SemiNaiveBayes(estimate="laplace").fit([*X * 20, ["2", "2"]], [*y * 20, "rare"])
+    prior = np.array([41, 2, 41]) / 84  # differ, rare, same
+    assert model.predict_proba(X[:1])[0] == pytest.approx(([0, 0, 20] + 3 * prior) / 23)
+
+
+def test_a_model_says_that_it_reached_the_limit_on_joins():
+    X, y = XOR
+    assert "max_joins=1" in SemiNaiveBayes(max_joins=1).fit(X * 6, y * 6).to_text()
+    assert "max_joins" not in SemiNaiveBayes().fit(X * 6, y * 6).to_text()

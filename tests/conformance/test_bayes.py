@@ -8,7 +8,8 @@ import pandas as pd
 import pytest
 
 import mlref
-from mlref.bayes import TAN, NaiveBayes, chow_liu
+from mlref.bayes import TAN, NaiveBayes, SemiNaiveBayes, chow_liu
+from mlref.evaluation import cross_validate
 from mlref.working import Working
 from tests.shared import SHARED, needs_shared
 
@@ -29,6 +30,12 @@ def test_naive_bayes_equals_wekas(name):
     lines = re.findall(r"^  (?!\[total\])\S.*", weka["text"], flags=re.MULTILINE)
     counts = np.array([line.split()[-len(declared) :] for line in lines], dtype=float)
     np.testing.assert_array_equal(np.hstack(list(model.counts_.values())).T + 1, counts)
+
+
+def test_semi_naive_bayes_with_laplace_on_a_file_that_declares_empty_classes():
+    data = mlref.read(SHARED / "data/uci/heart-c.arff")
+    accuracy = cross_validate(SemiNaiveBayes(estimate="laplace"), data.X, data.y).accuracy
+    assert accuracy == pytest.approx(0.84, abs=0.02)
 
 
 def links(graph, without=None):

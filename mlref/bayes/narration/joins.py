@@ -20,9 +20,11 @@ def _name(model: "SemiNaiveBayes", header: Header, part: int) -> str:
     return " and ".join(phrases.condition(header.attributes[j], value) for j, value in values)
 
 
-def _estimates(model: "SemiNaiveBayes", header: Header, parts: Sequence[int]) -> Figures:
+def _estimates(
+    model: "SemiNaiveBayes", header: Header, parts: Sequence[int], given: Array
+) -> Figures:
     body = [
-        [_name(model, header, part), amount(counts.sum()), *map(decimal, model.given(counts))]
+        [_name(model, header, part), amount(counts.sum()), *map(decimal, given[part])]
         for part in parts
         if (counts := model.counts_[part]).any()
     ]
@@ -32,12 +34,13 @@ def _estimates(model: "SemiNaiveBayes", header: Header, parts: Sequence[int]) ->
 def fitting(model: "SemiNaiveBayes", header: Header, joins: Sequence[Join]) -> list[Step]:
     """Each join in the order made, with the difference, the rows and the reliability it had."""
     parts, steps = model.parts_, list[Step]([phrases.prior_table(model, header)])
+    given = model.given(model.counts_)
     for number, join in enumerate(joins[:MOST]):
         joined, epsilon, rows = parts.singles + number, join.epsilon, join.rows
         reliability = 1 - join.doubt
         test = f"1 − 1 / (4 × {decimal(epsilon)}² × {amount(rows)})"
         told: list[Step] = [
-            _estimates(model, header, [join.part, join.single, joined]),
+            _estimates(model, header, [join.part, join.single, joined], given),
             f"Independence would be wrong by {decimal(epsilon)}, in {amount(rows)} unjoined rows.",
             Formula("reliability", [test], reliability),
         ]
@@ -53,9 +56,12 @@ def model(model: "SemiNaiveBayes", header: Header) -> list[Step]:
     """The class probabilities given each joined value, and each single one."""
     steps: list[Step] = [phrases.prior_table(model, header)]
     everything, singles = range(len(model.counts_)), model.parts_.singles
+    given = model.given_each_part()
     for kind, parts in ("Joined", everything[singles:]), ("Single", everything[:singles]):
-        table = _estimates(model, header, parts[:MOST]) if parts else "There are none."
+        table = _estimates(model, header, parts[:MOST], given) if parts else "There are none."
         steps.append(Working(f"{kind} values", [table, *more(len(parts), "values")]))
+    if len(model.parts_.joins) == model.max_joins > 0:
+        steps.append(f"The search stopped at its limit, max_joins={model.max_joins}.")
     return steps
 
 

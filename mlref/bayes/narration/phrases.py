@@ -7,6 +7,7 @@ import numpy as np
 
 from mlref.backend import Array, to_host
 from mlref.bayes.learner import BayesLearner
+from mlref.bayes.rule import ruled_out
 from mlref.criteria import first_best
 from mlref.data import Attribute, Header
 from mlref.estimates import log
@@ -87,7 +88,13 @@ def product(
     steps += [*notes, Figures(["factor", *classes], [*body, ["product", *products]])]
     steps += more(len(factors) - 1, "factors")
 
-    if logs.max() > -np.inf:
+    is_out = ruled_out(logs[:, None], model._has_no_rows())[:, 0] & (logs > -np.inf)
+    if is_out.any():
+        names = abridged([classes[c] for c in np.flatnonzero(is_out)], ", ")
+        steps.append(f"A class with no training rows may not win, so these count as 0: {names}.")
+        products = ["0" if out else text for out, text in zip(is_out, products, strict=True)]
+
+    if logs[~is_out].max() > -np.inf:
         total = abridged(products, " + ")
         for c in np.sort(np.argsort(-answer, kind="stable")[:MOST]):
             steps.append(
