@@ -6,11 +6,13 @@ the *beam*. A rule is judged by the Laplace estimate of its accuracy, so one tha
 of 1 loses to one that is right on 98 of 100.
 
 This is the version that makes an ordered list. Our choices: a rule must beat having no conditions,
-and is not tested for significance; a numeric attribute is cut at up to `MOST_CUTS` quantiles; and a
-row does not meet a condition on a value that it lacks.
+and is not tested for significance; a numeric attribute may be cut between any two values of the
+rule's rows; and a row does not meet a condition on a value that it lacks.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from heapq import merge
 from typing import NamedTuple
 
 import numpy as np
@@ -93,21 +95,26 @@ class CN2(RuleList):
         return beams
 
     def _specialise(self, selectors: Selectors, parents: list[Candidate]) -> list[Candidate]:
-        counts = selectors.counts([rule.rows for rule in parents])  # parents, conditions, classes
-        cover, before = counts.sum(axis=-1), np.array([[rule.counts.sum()] for rule in parents])
-        useful = (cover >= self.min_cover - 1e-9) & (cover < before - 1e-9)
-        accuracy = np.where(useful, laplace_accuracy(counts), 0)
-
+        """The best rules that have one condition more than a parent."""
         beam: dict[bytes, Candidate] = {}  # two rules that cover the same rows count as one
-        for place in np.argsort(-accuracy.round(12), axis=None, kind="stable")[: useful.sum()]:
-            at = divmod(int(place), accuracy.shape[1])
-            parent, test = parents[at[0]], selectors.conditions[at[1]]
-            rows = selectors.meeting(test, parent.rows)
-            rule = Candidate((*parent.tests, test), rows, counts[at].copy(), accuracy[at])
-            beam.setdefault(rows.tobytes(), rule)
+        ranked = [self._children(selectors, parent) for parent in parents]
+        for rule in merge(*ranked, key=lambda rule: -round(rule.accuracy, 12)):
+            beam.setdefault(rule.rows.tobytes(), rule)
             if len(beam) == self.beam:
                 break
         return list(beam.values())
+
+    def _children(self, selectors: Selectors, parent: Candidate) -> Iterator[Candidate]:
+        """The rule with each condition that narrows it, best first."""
+        values, cover, right = selectors.offers(parent.rows)
+        useful = (cover > max(self.min_cover - 1e-9, 0)) & (cover < parent.counts.sum() - 1e-9)
+        accuracy = (useful * (right + 1) / (cover + len(parent.counts))).round(12).ravel()
+        while accuracy[best := int(accuracy.argmax())] > 0:
+            accuracy[best] = 0
+            place, side = divmod(best, 2)
+            test = selectors.condition(values[place], above=side == 1)
+            rows, counts = selectors.meeting(test, parent.rows)
+            yield Candidate((*parent.tests, test), rows, counts, laplace_accuracy(counts))
 
 
 def _working(beams: list[list[Candidate]], rules: list[Rule], header: Header) -> Working:

@@ -1,73 +1,82 @@
-"""Every condition that a rule could add, and the class counts that each would leave."""
+"""Every condition that a rule could add, and the rows that each would leave it."""
+
+from typing import NamedTuple
 
 import numpy as np
 
-from mlref.backend import Array
-from mlref.counting import count
+from mlref.backend import Array, keep_freed_memory
+from mlref.counting import count, renumber
 from mlref.data import Examples
 from mlref.rules.rule_list import Condition
 
-MOST_CUTS = 32
+
+class Offers(NamedTuple):
+    """The conditions that could be added to one rule.
+
+    Each value that its rows have gives two: `= value` and nothing if it is nominal, or `<= value`
+    and `> value` if it is a number. So the last two arrays have shape `(values, 2)`.
+
+    Attributes:
+        values: The values, by their numbers in `Selectors`.
+        cover: The weight of the rows that meet each condition; 0 where there is no condition.
+        right: The weight of the commonest class among them.
+    """
+
+    values: Array
+    cover: Array
+    right: Array
 
 
 class Selectors:
-    """Puts each cell in a bin once, so that one count serves every condition.
+    """Numbers the distinct values of all columns in one sequence, each column's in rising order.
 
-    All columns' bins are numbered in one sequence, and a condition is met by a stretch of it: one
-    bin for a nominal value, and all of a column's bins below or above a cut.
+    One count of those numbers, and its running sum, then serve every condition.
     """
 
     def __init__(self, training: Examples) -> None:
-        self._training, self.conditions = training, []
-        self._bins = np.empty(training.X.shape[::-1], dtype=np.intp)
-        stretches, start = [], 1  # bin 0 takes the gaps, and values that occur only once
-        for column, (attribute, cells) in enumerate(
-            zip(training.X.attributes, training.X.cells.T, strict=True)
-        ):
-            known = ~np.isnan(cells)
-            values, times = np.unique(cells[known], return_counts=True)
-            if attribute.labels is None:
-                cuts = _cuts(values, times)
-                end = start + len(cuts) + 1
-                for place, cut in enumerate(cuts.tolist(), start + 1):
-                    self.conditions += [
-                        Condition(column, (), cut, False),
-                        Condition(column, (), cut, True),
-                    ]
-                    stretches += [(start, place), (place, end)]
-            else:
-                cuts = values[(times > 1) | (len(values) <= 1000)]  # identifiers make no rules
-                known &= np.isin(cells, cuts)
-                end = start + len(cuts)
-                self.conditions += [Condition(column, (int(value),)) for value in cuts]
-                stretches += [(place, place + 1) for place in range(start, end)]
-            self._bins[column] = np.where(known, start + np.searchsorted(cuts, cells), 0)
-            start = end
-        self._n_bins = start
-        self._first, self._end = np.array(stretches, dtype=int).reshape(-1, 2).T
+        keep_freed_memory()
+        self._training, start, values = training, 0, []
+        self._numbers = np.empty(training.X.shape, dtype=np.intp)
+        for column, cells in enumerate(training.X.cells.T):
+            distinct, place = np.unique(cells, return_inverse=True)  # any NaN comes last, once
+            self._numbers[:, column] = start + place
+            values.append(distinct)
+            start += len(distinct)
+        self._values = np.concatenate(values)
+        self._columns = np.arange(len(values)).repeat([len(distinct) for distinct in values])
+        self._is_nominal = np.array([a.labels is not None for a in training.X.attributes])
 
-    def counts(self, groups: list[Array]) -> Array:
-        """For each group of rows and each condition, the class counts of the rows that meet it."""
-        training, rows = self._training, np.concatenate(groups)
-        group = np.arange(len(groups)).repeat([len(rows) for rows in groups])
-        k = len(training.header.classes)
-        offset = (training.y[rows] * len(groups) + group) * self._n_bins  # by class, then by group
-        cell = self._bins.take(rows, axis=1) + offset
-        weights = None if training.X.weights is None else training.X.weights[rows]
-        table = count([cell], [k * len(groups) * self._n_bins], weights)
-        running = table.reshape(k, len(groups), -1).cumsum(axis=-1)
-        met = running.take(self._end - 1, axis=-1) - running.take(self._first - 1, axis=-1)
-        return met.round(9).transpose(1, 2, 0)  # classes stay slowest in memory, which is faster
+    def offers(self, rows: Array) -> Offers:
+        """What each condition would leave of some rows."""
+        training, numbers = self._training, self._numbers.take(rows, axis=0)
+        values, place = renumber(numbers.ravel(), len(self._values))
+        place, y = place.reshape(numbers.shape), training.y[rows]
+        is_known = ~np.isnan(self._values.take(values))
+        sizes = np.bincount(self._columns.take(values))
+        ends, is_nominal = sizes.cumsum(), self._is_nominal.repeat(sizes)
 
-    def meeting(self, test: Condition, rows: Array) -> Array:
-        """Those of some rows that meet a condition."""
-        return test.among(self._training.X.cells, rows)
+        cover, right = np.zeros((2, 2, len(values)))
+        for c in np.unique(y):
+            weights = None if training.X.weights is None else training.weights[rows[y == c], None]
+            at = count([place[y == c]], [len(values)], weights) * is_known
+            running = at.cumsum()
+            at_end = running[ends - 1]
+            up_to = running - np.append(0, at_end[:-1]).repeat(sizes)
+            met = np.stack([np.where(is_nominal, at, up_to), at_end.repeat(sizes) - running])
+            cover += met
+            np.maximum(right, met, out=right)
+        cover[0] *= is_nominal | (cover[1] > 0)  # a threshold lies between two of the values
+        cover[1] *= ~is_nominal
+        return Offers(values, cover.T, right.T)
 
+    def condition(self, number: int, above: bool) -> Condition:
+        """One of the two conditions that a value gives."""
+        column, value = int(self._columns[number]), float(self._values[number])
+        if self._is_nominal[column]:
+            return Condition(column, (int(value),))
+        return Condition(column, (), value, above)
 
-def _cuts(values: Array, times: Array) -> Array:
-    """Training values, all but the largest, that divide the rows about evenly."""
-    if len(values) > MOST_CUTS + 1:
-        quantiles = np.arange(1, MOST_CUTS + 1) / (MOST_CUTS + 1) * times.sum()
-        places = np.unique(times.cumsum().searchsorted(quantiles))
-        return values[places[places < len(values) - 1]]
-    return values[:-1]
+    def meeting(self, test: Condition, rows: Array) -> tuple[Array, Array]:
+        """Those of some rows that meet a condition, and their class counts."""
+        rows = test.among(self._training.X.cells, rows)
+        return rows, self._training.class_weights_of(rows)

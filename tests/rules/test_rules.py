@@ -61,10 +61,11 @@ def test_simplifying_undoes_the_replication_of_subtrees():
 def test_cn2_with_a_wide_beam_finds_the_best_rule_of_all(seed, gaps, weighted):
     X, y = random_table(seed, 60, [3, None, 2], classes=3, gaps=gaps, weighted=weighted, distinct=4)
     weights = np.ones(60) if X.weights is None else X.weights
-    every = [Condition(j, (v,)) for j, n in ((0, 3), (2, 2)) for v in range(n)]
-    every += [Condition(1, (), t, above) for t in range(3) for above in (False, True)]
     waiting = np.ones(60, dtype=bool)
     for rule in CN2(beam=200, max_conditions=2).fit(X, y).rules_:
+        cuts = np.unique(X.cells[waiting & ~np.isnan(X.cells[:, 1]), 1])[:-1]
+        every = [Condition(j, (v,)) for j, n in ((0, 3), (2, 2)) for v in range(n)]
+        every += [Condition(1, (), t, above) for t in cuts for above in (False, True)]
 
         def counts(tests, waiting=waiting):
             return np.array(
@@ -81,6 +82,18 @@ def test_cn2_with_a_wide_beam_finds_the_best_rule_of_all(seed, gaps, weighted):
         assert rule.counts == pytest.approx(counts(rule.conditions))
         assert (rule.counts.max() + 1) / (rule.counts.sum() + 3) == pytest.approx(best)
         waiting = waiting & ~covered(rule.conditions, X.cells)
+
+
+@pytest.mark.parametrize(("low", "high"), [(1980, 2000), (0, 7), (1003, 1012)])
+def test_cn2_finds_a_rare_class_in_any_stretch_of_a_column(low, high):
+    x = np.arange(2000)
+    rare = (low <= x) & (x < high)
+    assert (CN2().fit(x[:, None], rare).predict(x[:, None]) == rare).all()
+
+
+def test_cn2_tests_a_value_of_one_heavy_row_among_many_values():
+    X, y = {"code": [f"c{n}" for n in range(1500)]}, np.arange(1500) == 700
+    assert (CN2().fit(X, y, np.where(y, 5000, 1)).predict(X) == y).all()
 
 
 @pytest.mark.parametrize("learner", [CN2, TreeRules])
