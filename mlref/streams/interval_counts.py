@@ -16,8 +16,6 @@ from mlref.criteria import ENTROPY, TOLERANCE, first_best
 from mlref.errors import InputError
 from mlref.streams.tally import Rows, Tally, widened
 
-THRESHOLDS = 16
-
 MAX_COLUMNS_BY_CLASSES = 250_000
 
 
@@ -27,8 +25,8 @@ class IntervalCounts(Tally):
 
     Attributes:
         columns: The numeric columns.
-        thresholds: Shape `(THRESHOLDS, columns)`. NaN until a column has had a value.
-        counts: Shape `(classes, THRESHOLDS + 1, columns)`.
+        thresholds: Shape `(thresholds, columns)`. NaN until a column has had a value.
+        counts: Shape `(classes, thresholds + 1, columns)`.
     """
 
     columns: Array
@@ -36,10 +34,10 @@ class IntervalCounts(Tally):
     counts: Array
 
     @classmethod
-    def empty(cls, columns: Array) -> Self:
+    def empty(cls, columns: Array, thresholds: int) -> Self:
         """The tally of no rows."""
-        unset = np.full((THRESHOLDS, len(columns)), np.nan)
-        return cls(columns, unset, np.zeros((0, THRESHOLDS + 1, len(columns))))
+        unset = np.full((thresholds, len(columns)), np.nan)
+        return cls(columns, unset, np.zeros((0, thresholds + 1, len(columns))))
 
     def plus(self, rows: Rows, classes: int) -> Self:
         """Count each value in its interval."""
@@ -54,14 +52,14 @@ class IntervalCounts(Tally):
         interval = (values > thresholds[..., None]).view(np.uint8).sum(axis=0, dtype=np.uint8)
         weights = rows.weights * ~np.isnan(values)
         cell = [rows.y, interval, np.arange(n_columns)[:, None]]
-        counts = count(cell, (classes, THRESHOLDS + 1, n_columns), weights)
+        counts = count(cell, (classes, len(thresholds) + 1, n_columns), weights)
         return replace(self, thresholds=thresholds, counts=widened(self.counts, classes) + counts)
 
     def _thresholds_given(self, values: Array) -> Array:
-        thresholds = self.thresholds.copy()
+        thresholds, k = self.thresholds.copy(), len(self.thresholds)
         for j in np.isnan(thresholds[0]).nonzero()[0].tolist():
             if len(seen := np.unique(values[j][~np.isnan(values[j])])):
-                thresholds[:, j] = seen[np.arange(THRESHOLDS) * (len(seen) - 1) // (THRESHOLDS - 1)]
+                thresholds[:, j] = seen[np.arange(k) * (len(seen) - 1) // (k - 1)]
         return thresholds
 
     def _sides(self) -> Array:
@@ -87,4 +85,4 @@ class IntervalCounts(Tally):
 
     def size(self, classes: int) -> int:
         """It does not grow with the rows."""
-        return 8 * len(self.columns) * (THRESHOLDS + (THRESHOLDS + 1) * classes)
+        return 8 * (self.thresholds.size + (self.thresholds.size + len(self.columns)) * classes)

@@ -47,6 +47,10 @@ class StreamLearner(TreeModel):
     def tally_numbers(self, columns: Array) -> Tally:
         """What a new leaf will keep about the numeric columns."""
 
+    @abstractmethod
+    def approximations(self, has_numbers: bool) -> list[str]:
+        """A sentence for each parameter that trades exactness for time or memory."""
+
     def patience(self, n: float) -> float:
         """How many more rows a leaf that has seen `n` takes before its next check."""
         return self.n_min
@@ -170,6 +174,14 @@ class StreamLearner(TreeModel):
         return narration.prediction(
             nodes, self.header_, cells[0], ends, self._probabilities(cells)[0]
         )
+
+    def to_text(self) -> str:
+        """The tree, and once it has had `n_min` rows, the approximations that it rests on."""
+        if self._nodes[0].counts.sum() < self.n_min:
+            return super().to_text()
+        has_numbers = any(attribute.labels is None for attribute in self.header_.attributes)
+        stated = "\n".join(self.approximations(has_numbers))
+        return f"{super().to_text()}\n\n{stated}".rstrip()
 
     def working(self) -> Working:
         """The checks that were recorded since `restart(depth)`, and the tree."""

@@ -50,6 +50,8 @@ class Prequential:
             if len(self.rows)
             else "of no rows"
         )
+        if len(self.rows) and len(self.rows) < self.rows[-1]:
+            what += f", tested in {len(self.rows):,} groups"
         return f"<Test-then-train accuracy {what}>"
 
 

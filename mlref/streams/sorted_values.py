@@ -12,12 +12,9 @@ import numpy as np
 
 from mlref.backend import Array
 from mlref.counting import Segments, count
-from mlref.criteria import ENTROPY, TOLERANCE, first_best
+from mlref.criteria import ENTROPY, TINY, TOLERANCE, first_best
 from mlref.fuzzy.sets import ramp
 from mlref.streams.tally import Rows, Tally
-
-INTERVALS = 10
-"""Naive Bayes divides a column into this many equal intervals, or fewer if it has fewer values."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +28,9 @@ class SortedValues(Tally):
         y: The class of each row.
         weights: The weight of each row.
         classes: The number of classes.
+        bins: Naive Bayes divides a column into this many equal intervals, or fewer if it has fewer
+            values.
+        m: How many pseudo-counts it shares among them as a normal density would.
 
     Examples:
         >>> rows = Rows(np.c_[[5.0, 2, 8, 5, 7]], np.array([0, 0, 1, 1, 1]), np.ones(5))
@@ -45,6 +45,8 @@ class SortedValues(Tally):
     y: Array
     weights: Array
     classes: int = 1
+    bins: int = 10
+    m: float = 0.0
 
     @classmethod
     def empty(cls, columns: Array) -> Self:
@@ -128,22 +130,50 @@ class SortedValues(Tally):
         return self.values[j][known], self.row[j][known]
 
     def likelihoods(self, cells: Array, classes: int) -> tuple[Array, Array]:
-        """Laplace estimates of P(interval | class), in the form of `ValueCounts.likelihoods`."""
+        r"""Estimates of P(interval | class), in the form of `ValueCounts.likelihoods`.
+
+        With $B$ intervals, of which the class's normal density gives this one the share $\phi$,
+
+        $$P(v \mid c) = \frac{n_{vc} + 1 + m \phi}{n_c + B + m}$$
+        """
         low, high = self.values[:, :1], np.fmax.reduce(self.values, axis=1, keepdims=True)
         distinct = 1 + (self.values[:, :-1] < self.values[:, 1:]).sum(axis=1, keepdims=True)
-        intervals, span = np.minimum(distinct, INTERVALS), high / 2 - low / 2
-        first = np.c_[: len(self.columns)] * INTERVALS
+        intervals, span = np.minimum(distinct, self.bins), high / 2 - low / 2
+        first = np.c_[: len(self.columns)] * self.bins
 
-        def place(values: Array) -> Array:
-            along = (values.clip(low, high) / 2 - low / 2) / np.where(span > 0, span, 1)
-            return np.fmax(first + np.minimum(along * intervals, intervals - 1), -1).astype(np.intp)
+        def scaled(values: Array) -> Array:
+            """From 0 to the number of intervals."""
+            return (values.clip(low, high) / 2 - low / 2) / np.where(span > 0, span, 1) * intervals
 
-        shape = (1 + len(self.columns) * INTERVALS, classes)  # the gaps are counted in front
-        cell = [1 + place(self.values), self.y.take(self.row)]
-        n_vc = count(cell, shape, self.weights.take(self.row))[1:]
-        n_vc = n_vc.reshape(len(self.columns), INTERVALS, classes)
-        table = (n_vc + 1) / (n_vc.sum(axis=1, keepdims=True) + intervals[..., None])
-        return np.vstack([*table, np.ones(classes)]), place(cells.T[self.columns]).T
+        def place(x: Array) -> Array:
+            return np.fmax(first + np.minimum(x, intervals - 1), -1).astype(np.intp)
+
+        x = scaled(self.values)
+        shape = (1 + len(self.columns) * self.bins, classes)  # missing values are counted in front
+        n_vc = count([1 + place(x), self.y.take(self.row)], shape, self.weights.take(self.row))[1:]
+        n_vc = n_vc.reshape(len(self.columns), self.bins, classes)
+        smoothed = n_vc + 1 + self.m * self._normal_shares(x, intervals, classes)
+        table = smoothed / (n_vc.sum(axis=1, keepdims=True) + intervals[..., None] + self.m)
+        return np.vstack([*table, np.ones(classes)]), place(scaled(cells.T[self.columns])).T
+
+    def _normal_shares(self, x: Array, intervals: Array, classes: int) -> Array:
+        """Each interval's share of each class's normal density: `(columns, bins, classes)`.
+
+        The intervals of `x` are 1 wide, and the outer two take the tails. Each class has one more
+        row, spread as the whole column is, so that even a class with no rows has a density.
+        """
+        from scipy.special import ndtr
+
+        weights, x = self.weights.take(self.row) * ~np.isnan(x), np.nan_to_num(x)
+        cell, shape = [np.c_[: len(x)], self.y.take(self.row)], (len(x), classes)
+        sums = np.array([count(cell, shape, weights * x**power) for power in range(3)])
+        of_column = sums.sum(axis=-1, keepdims=True)
+        n, total, squares = sums + of_column / (of_column[0] + TINY)
+        mean = total / (n + TINY)
+        deviation = np.sqrt(np.maximum(squares / (n + TINY) - mean**2, TINY))
+        ends = np.arange(1, self.bins + 1)
+        ends = np.where(ends < intervals, ends, np.inf)[..., None]
+        return np.diff(ndtr((ends - mean[:, None]) / deviation[:, None]), axis=1, prepend=0)
 
     def size(self, classes: int) -> int:
         """Sixteen bytes for each cell, and ten more for each row."""

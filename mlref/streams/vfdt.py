@@ -20,6 +20,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from mlref.backend import Array
+from mlref.errors import require
 from mlref.streams.interval_counts import IntervalCounts
 from mlref.streams.learner import StreamLearner
 from mlref.streams.tally import Tally
@@ -28,6 +29,9 @@ from mlref.streams.tally import Tally
 @dataclass(eq=False, repr=False, kw_only=True)
 class VFDT(StreamLearner):
     """A tree grown in one pass, which splits a leaf when the Hoeffding bound allows.
+
+    Attributes:
+        thresholds: How many thresholds a leaf fixes in each numeric column, from its first rows.
 
     Examples:
         >>> weather = mlref.datasets.load("weather")
@@ -38,11 +42,22 @@ class VFDT(StreamLearner):
         ('outlook', 5)
     """
 
+    thresholds: int = 16
+
     name = "VFDT"
 
     def tally_numbers(self, columns: Array) -> Tally:
         """Counts only, so a leaf does not grow with the stream."""
-        return IntervalCounts.empty(columns)
+        return IntervalCounts.empty(columns, self.thresholds)
+
+    def approximations(self, has_numbers: bool) -> list[str]:
+        """The fixed thresholds."""
+        words = f"A leaf cuts a number only at fixed places (thresholds={self.thresholds})."
+        return [words] if has_numbers else []
+
+    def _check(self) -> None:
+        super()._check()
+        require("thresholds", self.thresholds, at_least=2, at_most=255, whole=True)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

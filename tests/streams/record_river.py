@@ -21,6 +21,15 @@ def streams():
     yield "nominal", lenses.X[drawn], lenses.y[drawn], lenses.X, lenses.y
 
 
+def correlated():
+    """Three normal classes whose ten columns are correlated, divided as in `streams`."""
+    random = np.random.default_rng(0)
+    y = random.integers(3, size=120_000)
+    X = random.normal(size=(len(y), 10)) @ random.normal(size=(10, 10))
+    X += 1.5 * random.normal(size=(3, 10))[y]
+    return X[:100_000], y[:100_000], X[100_000:], y[100_000:]
+
+
 def as_dicts(X):
     return [dict(enumerate(row)) for row in np.asarray(X).tolist()]
 
@@ -44,6 +53,12 @@ def main():
                 "root": int(tree.to_dataframe()["feature"].iloc[0]),
                 "first_split": first_split,
             }
+    X, y, X_test, y_test = correlated()
+    tree = HoeffdingTreeClassifier()
+    for x, label in zip(as_dicts(X), y.tolist(), strict=True):
+        tree.learn_one(x, label)
+    guesses = np.array([tree.predict_one(x) for x in as_dicts(X_test)])
+    record["correlated"] = {"accuracy": float(np.mean(guesses == y_test))}
     FILE.write_text(json.dumps(record, indent=1) + "\n")
 
 

@@ -5,6 +5,7 @@ import math
 import pickle
 import tracemalloc
 from itertools import pairwise
+from statistics import NormalDist
 
 import numpy as np
 import pytest
@@ -214,12 +215,53 @@ def test_an_unsplit_leaf_is_naive_bayes():
 
 
 def test_naive_bayes_on_intervals_by_hand():
-    model = VFDTc().fit([[0.0], [1], [1], [9], [None]], ["a", "a", "b", "b", "b"])
+    model = VFDTc(m=0).fit([[0.0], [1], [1], [9], [None]], ["a", "a", "b", "b", "b"])
     a, b = 2 / 5 * (2 + 1) / (2 + 3), 3 / 5 * (1 + 1) / (2 + 3)  # three intervals, each 3 wide
     assert model.predict_proba([[2.5], [-7], [None]])[:, 0] == pytest.approx(
         [a / (a + b)] * 2 + [0.4]
     )
     assert "0.600" in model.explain([2.5]).to_text()
+
+
+def test_the_intervals_are_smoothed_towards_a_normal_density():
+    x, y = np.array([0.0, 1, 1, 9]), np.array(["a", "a", "b", "b"])
+    products = []
+    for own in x[:2], x[2:]:
+        values, weights = [*own, *x], [1, 1, *[1 / 4] * 4]  # one more row, spread as all are
+        mean = np.average(values, weights=weights)
+        deviation = np.average((values - mean) ** 2, weights=weights) ** 0.5
+        share = NormalDist(mean, deviation).cdf(4.5)
+        products.append(((own < 4.5).sum() + 1 + 50 * share) / (2 + 2 + 50))
+    answer = VFDTc(bins=2).fit(x[:, None], y).predict_proba([[2.5]])[0]
+    assert answer == pytest.approx(products / np.sum(products))
+
+
+def test_a_new_leaf_uses_its_numbers_at_once():
+    random = np.random.default_rng(0)
+    X = random.normal(size=(2300, 2))
+    y = np.where(X[:, 0] > 0, 0, np.where(X[:, 1] > 0, 1, 2))
+    model = VFDTc().fit(X[:400], y[:400])
+    assert model.n_leaves_ == 2
+    assert model.score(X[400:], y[400:]) > 0.9  # the leaves' majorities would get 0.75
+
+
+def test_vfdtc_keeps_up_with_river_on_correlated_columns():
+    X, y, X_test, y_test = record_river.correlated()
+    river = json.loads(record_river.FILE.read_text())["correlated"]
+    assert VFDTc().fit(X, y).score(X_test, y_test) > river["accuracy"] - 0.015
+
+
+def test_the_approximations_are_parameters_and_the_tree_states_them():
+    x = np.tile(np.arange(200.0), 20)[:, None]
+    y = x[:, 0] > 100
+    assert VFDT(thresholds=200).fit(x, y).root_.threshold == 100
+    assert "(thresholds=16)" in VFDT().fit(x, y).to_text()
+    assert "(bins=10)" in VFDTc().fit(x, y).to_text()
+    y = np.arange(8400) % 3  # two equal columns tie until the bound falls below tau, at row 8,099
+    checks = mlref.explain(VFDTc(min_growth=0), np.c_[y, y], y)["At the root"].values["checks"]
+    assert checks[-1].n == 8200
+    assert "(min_growth=0.0625)" in VFDTc().fit(np.c_[y, y], y).to_text()
+    assert "groups" in repr(prequential(VFDT(), [(x, x[:, 0] > 100)]))
 
 
 def test_no_width_is_vfdtc_and_a_ramp_blends_two_leaves():
