@@ -21,7 +21,7 @@ from mlref.errors import InputError, listing, no_such
 from mlref.files import file_type
 from mlref.networks import ArcPosteriors, Graph, Knowledge, Network
 from mlref.networks.cases import Cases, as_cases
-from mlref.working import Figures, Step, Working, decimal
+from mlref.working import Step, Working, decimal
 
 LEARNERS: dict[str, Callable[..., Any]] = {
     "hill-climb": networks.hill_climb,
@@ -38,12 +38,21 @@ search_options = option_group(
     score=Option(str, "bic, aic, k2 or bdeu.", "NAME"),
     sample_size=Option(float, "BDeu's equivalent sample size.", "X"),
     max_parents=Option(int, "The most parents of a variable.", "N"),
-    tabu=Option(int, "hill-climb: the length of the tabu list.", "N"),
-    restarts=Option(int, "hill-climb: how many times to shake and climb again.", "N"),
+    tabu=Option(int, "hill-climb, structural-em: the length of the tabu list.", "N"),
+    restarts=Option(int, "hill-climb, structural-em: how often to shake and climb again.", "N"),
     test=Option(str, "pc: mi or chi2.", "NAME"),
     alpha=Option(float, "pc: the significance level.", "X"),
+    adjust=Option(
+        bool,
+        "pc: whether degrees of freedom leave out empty cells, as they do by default.",
+        flags="--adjust/--no-adjust",
+    ),
     max_given=Option(int, "pc: the largest set to test against.", "N"),
-    steps=Option(int, "order-mcmc: proposals after the burn-in.", "N"),
+    steps=Option(int, "order-mcmc: each chain's steps after the burn-in.", "N"),
+    burn_in=Option(int, "order-mcmc: each chain's steps that are thrown away.", "N"),
+    chains=Option(int, "order-mcmc: how many chains to compare.", "N"),
+    candidates=Option(int, "order-mcmc: how many possible parents a variable has.", "N"),
+    max_rounds=Option(int, "structural-em: the most rounds.", "N"),
     random_state=Option(int, "The random seed.", "N", "--seed"),
 )
 knowledge_options = option_group(
@@ -92,6 +101,7 @@ def learn(
         cases = as_cases(read_table(path, notes, **reading))
         result = learner(cases, knowledge=knowledge, working=working, **settings)
         steps, facts = _findings(result, cases)
+        notes += result.notes if isinstance(result, ArcPosteriors) else filter(None, [result.note])
         if save:
             is_fitted = isinstance(result, Network)
             networks.write_bif(result if is_fitted else networks.fit(result, cases, prior), save)
@@ -125,8 +135,8 @@ def _knowledge(known: dict[str, Any]) -> Knowledge:
 def _findings(result: Graph | ArcPosteriors, cases: Cases) -> tuple[list[Step], dict[str, Any]]:
     if isinstance(result, ArcPosteriors):
         arcs = [(*arc, p) for arc, p in result.probabilities.items()]
-        rows = [[f"{x} → {y}", f"{p:.3f}"] for x, y, p in arcs if p >= 0.05]
-        return [Figures(["arc", "probability"], rows)], {"arcs": arcs}
+        checks = {"disagreement": result.disagreement, "unconsidered": sorted(result.unconsidered)}
+        return [result.table()], {"arcs": arcs} | checks
     steps: list[Step] = [f"{x} → {y}" for x, y in result.arcs]
     steps += [f"{x} − {y} (direction unknown)" for x, y in result.edges]
     facts: dict[str, Any] = {"arcs": result.arcs, "edges": result.edges}

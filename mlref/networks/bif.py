@@ -8,12 +8,14 @@ from pathlib import Path
 
 import numpy as np
 
+from mlref.backend import Array
 from mlref.errors import InputError, listing, no_such
 from mlref.files import FilePath, open_text, write_whole
 from mlref.networks.bif_tokens import Tokens, spelled
-from mlref.networks.limits import MAX_IN_ALL, check_cells
+from mlref.networks.graph import Graph
+from mlref.networks.limits import MAX_IN_FILE, check_cells
 from mlref.networks.network import Network
-from mlref.networks.node import Node, checked, row_of, settings, table_shape
+from mlref.networks.node import Node, check_distinct, checked, row_of, settings, table_shape
 
 
 def read_bif(path: FilePath, encoding: str | None = None) -> Network:
@@ -79,11 +81,15 @@ class _Reader:
                 readers[self.tokens.expect(*readers)]()
             if not self.variables:
                 raise InputError("No variable is declared. Is this a BIF file?")
-            nodes = {name: self._node(name, block) for name, block in self.blocks.items()}
+            shapes = {name: self._shape(name, block) for name, block in self.blocks.items()}
             for name in self.variables:
-                if name not in nodes:
+                if name not in shapes:
                     self.tokens.line = self.declared_at[name]
                     raise InputError(f"{name!r} has no probability block. Add one.")
+        with self._at(line=False):  # a cycle too is refused before any table takes memory
+            Graph(shapes, [(x, name) for name in shapes for x in self.blocks[name].parents])
+        with self._at():
+            nodes = {name: self._node(name, self.blocks[name], shapes[name]) for name in shapes}
         with self._at(line=False):
             return Network(nodes[name] for name in self.variables)
 
@@ -135,16 +141,21 @@ class _Reader:
             except ValueError as error:
                 raise InputError(f"The table of {name!r} must hold numbers: {error}.") from None
 
-    def _node(self, name: str, block: _Block) -> Node:
+    def _shape(self, name: str, block: _Block) -> tuple[int, ...]:
+        """The shape of a block's table, if there is room for it beside the earlier ones."""
         self.tokens.line = block.line
         for member in [name, *block.parents]:
             if member not in self.variables:
                 raise no_such("declared variable", member, self.variables)
+        check_distinct(block.parents, f"the parents of {name!r}")
+        shape = table_shape(name, [len(self.variables[x].states) for x in (*block.parents, name)])
+        self.cells += math.prod(shape)
+        check_cells(f"The tables up to {name!r}", self.cells, "Use fewer arcs.", MAX_IN_FILE)
+        return shape
+
+    def _node(self, name: str, block: _Block, shape: tuple[int, ...]) -> Node:
         node = replace(self.variables[name], parents=block.parents)
         parents = [self.variables[parent] for parent in block.parents]
-        shape = table_shape(name, [len(member.states) for member in (*parents, node)])
-        self.cells += math.prod(shape)
-        check_cells(f"The tables up to {name!r}", self.cells, "Use fewer arcs.", MAX_IN_ALL)
         table, is_given, default = np.zeros(shape), np.zeros(shape[:-1], dtype=bool), None
         for line, label, numbers in block.rows:
             self.tokens.line = line
@@ -163,9 +174,9 @@ class _Reader:
             table[rows] = np.reshape(numbers, (shape[-1], -1)).T.reshape(table[rows].shape)
         self.tokens.line = block.line
         if default is not None:
-            table[~is_given] = default
+            np.copyto(table, default, where=~is_given[..., None])
         elif not is_given.all():
-            row = np.argwhere(~is_given)[0].tolist()
+            row: Array = np.unravel_index(is_given.argmin(), is_given.shape)
             setting = listing(parent.states[k] for parent, k in zip(parents, row, strict=True))
             raise InputError(f"The table of {name!r} has no row for ({setting}). Add one.")
         return checked(replace(node, table=table), parents)

@@ -80,6 +80,8 @@ def em(
         if is_settled := -np.inf < objective < reached + tolerance * cases.total:
             break
         reached = objective
+    if not is_settled:
+        network.note = f"EM had not settled at its limit, max_iterations={max_iterations}."
     if working:
         rows = [[str(number), decimal(value)] for number, value in enumerate(history, 1)]
         table = Figures(["round", "log-likelihood before it"], rows)

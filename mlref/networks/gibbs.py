@@ -8,6 +8,7 @@ P(y \mid \mathrm{parents}_Y)$$
 """
 
 from collections.abc import Iterator, Mapping
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,11 +17,12 @@ from mlref.errors import InputError
 from mlref.networks.node import Nodes
 from mlref.networks.sampling import draw
 
-CHAINS = 200
-"""How many chains run side by side."""
 
-BURN_IN = 100
-"""How many sweeps of each chain are thrown away."""
+class Schedule(NamedTuple):
+    """How many chains run side by side, and how many sweeps of each are thrown away."""
+
+    chains: int
+    burn_in: int
 
 
 def gibbs_sweeps(

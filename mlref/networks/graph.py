@@ -1,5 +1,6 @@
 """A graph over named variables, and the questions that need no probabilities."""
 
+import html
 from collections.abc import Iterable, Sequence
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
@@ -25,12 +26,15 @@ class Graph:
         edges: The pairs that are linked in no particular direction.
         parents: Each variable's parents.
         order: The variables with parents before children.
+        note: What the method that learned it left undone, if anything.
 
     Examples:
         >>> chain = Graph("abc", [("a", "b"), ("b", "c")])
         >>> chain.d_separated("a", "c", given="b"), chain.equivalence_class()
         (True, <Graph of 3 variables: a − b, b − c>)
     """
+
+    note = ""
 
     def __init__(
         self, names: Iterable[str], arcs: Iterable[Arc] = (), edges: Iterable[Arc] = ()
@@ -127,12 +131,13 @@ class Graph:
     def _repr_html_(self) -> str:
         from mlref.display.network_picture import network_html
 
-        return network_html(self)
+        return network_html(self) + f"<p>{html.escape(self.note)}</p>" * bool(self.note)
 
     def __repr__(self) -> str:
         links = [f"{x} → {y}" for x, y in self.arcs] + [f"{x} − {y}" for x, y in self.edges]
         text = ", ".join(links[:20]) + ", ..." * (len(links) > 20)
-        return f"<{type(self).__name__} of {len(self.names):,} variables: {text or 'no arcs'}>"
+        text = (text or "no arcs") + f". {self.note}" * bool(self.note)
+        return f"<{type(self).__name__} of {len(self.names):,} variables: {text}>"
 
 
 def as_pairs(pairs: Iterable[Any], kind: str) -> list[Arc]:

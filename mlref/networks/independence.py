@@ -15,7 +15,7 @@ from mlref.backend import Array
 from mlref.criteria import chi_square, g_statistic
 from mlref.errors import no_such
 from mlref.networks.cases import as_cases
-from mlref.networks.limits import MAX_FAMILY, check_cells
+from mlref.networks.limits import check_cells
 from mlref.networks.node import check_distinct
 from mlref.networks.parameters import require_complete
 
@@ -36,11 +36,14 @@ def check_test(test: str) -> None:
         raise no_such("test", test, TESTS)
 
 
-def judge(tables: Array, y_sizes: Array, test: str, adjust: bool) -> list[Independence]:
+def judge(
+    tables: Array, strata: int, y_sizes: Array, test: str, adjust: bool
+) -> list[Independence]:
     """Several tests at once.
 
     Args:
         tables: Counts of shape `(tests, strata, x, y)`, padded with zeros on the last axis.
+        strata: How many there are, with any empty ones that the tables leave out.
         y_sizes: How many states y really has in each test.
         test: `"mi"` or `"chi2"`.
         adjust: Whether the degrees of freedom leave out empty strata, rows and columns.
@@ -52,7 +55,7 @@ def judge(tables: Array, y_sizes: Array, test: str, adjust: bool) -> list[Indepe
         x_free, y_free = (np.maximum(tables.any(axis).sum(axis=-1) - 1, 0) for axis in (3, 2))
         df = (x_free * y_free).sum(axis=1)
     else:
-        df = tables.shape[1] * (tables.shape[2] - 1) * (y_sizes - 1)
+        df = strata * (tables.shape[2] - 1) * (y_sizes - 1)
     pvalue = np.where(df > 0, chdtrc(df, statistic), 1.0)
     return list(map(Independence, statistic.tolist(), df.tolist(), pvalue.tolist()))
 
@@ -82,6 +85,6 @@ def independence_test(
     cases = as_cases(data, names)
     require_complete(cases, "Drop those rows")
     what = f"The table for testing {x!r} against {y!r}"
-    check_cells(what, math.prod(cases.sizes), "Give fewer variables.", MAX_FAMILY)
+    check_cells(what, math.prod(cases.sizes), "Give fewer variables.")
     tables = cases.count(range(len(names))).reshape(1, -1, *cases.sizes[-2:])
-    return judge(tables, np.array(cases.sizes[-1:]), test, adjust)[0]
+    return judge(tables, tables.shape[1], np.array(cases.sizes[-1:]), test, adjust)[0]

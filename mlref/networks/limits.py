@@ -6,13 +6,16 @@ MAX_TABLE = 2**24
 """Cells in one variable's table, or in one factor of an elimination."""
 
 MAX_IN_ALL = 2**27
-"""Cells in all the tables of a network, or in all the factors of an elimination."""
+"""Cells in all the factors of an elimination."""
+
+MAX_IN_FILE = 2**25
+"""Cells in all the tables of a file, where one `default` row can stand for millions."""
 
 MAX_PARENTS = 30
 """Parents of one variable. Only variables with a single state can reach it before `MAX_TABLE`."""
 
 MAX_FAMILY = 2**20
-"""Cells in a table of counts that a search or a test of independence will consider."""
+"""Cells that a search or a test counts whole. Of more, it counts only the settings that occur."""
 
 MAX_STATES = 1000
 """States of a variable whose arcs are to be learned."""

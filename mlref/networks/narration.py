@@ -9,7 +9,7 @@ from mlref.backend import Array
 from mlref.networks.distribution import Distribution, Explanation
 from mlref.networks.elimination import Bucket
 from mlref.networks.factor import Factor
-from mlref.networks.gibbs import BURN_IN, CHAINS
+from mlref.networks.gibbs import Schedule
 from mlref.networks.node import Nodes, settings
 from mlref.working import Figures, Formula, Step, Working, abridged, from_log
 
@@ -21,8 +21,8 @@ _SAMPLING = {
     "evidence gets weight 0.",
     "weighting": "Set the observed variables and draw the others, parents first. A sample's "
     "weight is the probability of the observed states given their parents.",
-    "gibbs": f"Redraw each unobserved variable in turn given its Markov blanket, in up to {CHAINS} "
-    f"chains. The first {BURN_IN} sweeps of each are thrown away.",
+    "gibbs": "Redraw each unobserved variable in turn given its Markov blanket, in up to "
+    "{chains} chains. The first {burn_in} sweeps of each are thrown away.",
 }
 
 
@@ -70,13 +70,21 @@ class QueryLog:
         if hidden:
             self.steps.append(f"Add up the rows that differ only in {abridged(hidden, ', ')}.")
 
-    def samples(self, method: str, sample: dict[str, Array], weights: Array, shares: Array) -> None:
+    def samples(
+        self,
+        method: str,
+        sample: dict[str, Array],
+        weights: Array,
+        shares: Array,
+        schedule: Schedule,
+    ) -> None:
         """The first few samples."""
         rows = [
             [str(row + 1), *(self.nodes[x].states[sample[x][row]] for x in sample), f"{weight:.4g}"]
             for row, weight in enumerate(weights[:5])
         ]
-        self.steps += [_SAMPLING[method], Figures(["sample", *sample, "weight"], rows)]
+        words = _SAMPLING[method].format(**schedule._asdict())
+        self.steps += [words, Figures(["sample", *sample, "weight"], rows)]
         self.steps.append(f"There are {len(weights):,} samples.")
         if method != "gibbs":
             worth = 1 / np.square(shares).sum()

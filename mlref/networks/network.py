@@ -18,6 +18,7 @@ from mlref.folds import generator
 from mlref.networks.cases import Cases, cases_for, code_type
 from mlref.networks.distribution import Distribution, Explanation
 from mlref.networks.factor import log_sum
+from mlref.networks.gibbs import Schedule
 from mlref.networks.graph import Graph, Names
 from mlref.networks.narration import QueryLog
 from mlref.networks.node import Node, check_distinct, checked
@@ -72,6 +73,8 @@ class Network(Graph):
         method: str = "elimination",
         *,
         samples: int = 10_000,
+        chains: int = 200,
+        burn_in: int = 100,
         random_state: Any = None,
         working: Working | None = None,
     ) -> Distribution:
@@ -83,7 +86,9 @@ class Network(Graph):
             method: `"elimination"` or `"enumeration"`, which are exact; or `"forward"`,
                 `"weighting"` or `"gibbs"`, which sample.
             samples: How many samples to draw.
-            random_state: Their seed.
+            chains: How many Gibbs chains share the samples.
+            burn_in: How many sweeps of each Gibbs chain are thrown away first.
+            random_state: The seed of the samples.
             working: A working to write the steps into. See `explain`.
         """
         if not (targets := self.known(targets)):
@@ -91,7 +96,7 @@ class Network(Graph):
         check_distinct(targets, "the targets")
         relevant = self.with_ancestors([*targets, *self._observed(evidence)])
         query = self._query(targets, evidence, relevant, working)
-        return query.answer(method, samples, random_state)
+        return query.answer(method, samples, Schedule(chains, burn_in), random_state)
 
     def explain(self, targets: Names, evidence: Evidence = None, **options: Any) -> Working:
         """The working of `query`, which takes the same arguments."""

@@ -5,15 +5,21 @@ order becomes a product of small sums:
 
 $$P(D \mid \prec) \propto \prod_i \sum_{U \prec X_i} \mathrm{score}(X_i, U)$$
 
-An arc's probability given the order is the share of its child's sum that has it. A Metropolis
-chain visits orders in proportion to $P(D \mid \prec)$, and those shares are averaged.
+An arc's probability given the order is the share of its child's sum that has it. A Markov chain
+visits orders in proportion to $P(D \mid \prec)$, and those shares are averaged.
 
 All orders are equally likely beforehand, and so are all parent sets. As the paper points out, a
 graph that fits many orders therefore counts many times.
+
+Our choices. The paper's chain swaps two variables, which is seldom accepted once there are many
+rows. Ours is a Gibbs sampler: it takes each variable out in turn, and draws a new place for it. The
+burn-in is annealed, so that a poor start does not trap it. Several chains start from random orders,
+and the result says how well they agree.
 """
 
 import itertools
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -22,49 +28,108 @@ import numpy as np
 from mlref import progress
 from mlref.backend import Array
 from mlref.counting import count
+from mlref.criteria import TOLERANCE
 from mlref.errors import require
+from mlref.estimates import log
 from mlref.folds import generator
 from mlref.networks.equivalence import members
-from mlref.networks.factor import log_sum
+from mlref.networks.factor import LOWEST
 from mlref.networks.graph import Arc
 from mlref.networks.knowledge import Knowledge
 from mlref.networks.limits import check_cells
 from mlref.networks.search import MOST_MOVES, Search
 from mlref.working import Figures, Working, decimal
 
-THINNING = 10
-"""One order in this many is averaged."""
+MOST_SCORED, MOST_KEPT = 2**20, 2**16
+"""How many parent sets it is affordable to score, and to add up at every step."""
+
+FEW_CANDIDATES = 15
+"""How many candidate parents a variable has by default, if all are not affordable."""
+
+NEGLIGIBLE = 1e-4
+"""Parent sets are dropped if together they add less than this share to any order's sum."""
+
+AGREEMENT = 0.25
+"""Chains agree if no arc's probability differs among them by more than this."""
+
+FIRST_TEMPERATURE = 100
+"""The burn-in divides log probabilities by this at first, and by 1 at its end."""
+
+ParentSets = dict[tuple[int, ...], float]
 
 
 @dataclass(frozen=True)
 class ArcPosteriors:
     """`posteriors["smoke", "lung"]` is the probability of the arc smoke → lung.
 
+    It is NaN for an arc that was never considered.
+
     Attributes:
-        probabilities: The same for every ordered pair, likeliest first.
-        acceptance: The share of proposals that were accepted. Near 0, the chain hardly moved.
+        probabilities: The same for every arc that was considered, likeliest first.
+        acceptance: The share of steps that changed the order. Near 0, the chains hardly moved.
+        spread: For each of those arcs, its highest probability in any chain less its lowest.
+        unconsidered: The arcs whose parent was not among its child's candidates.
+        candidates: The most candidate parents that a variable had.
     """
 
     probabilities: dict[Arc, float]
     acceptance: float
+    spread: dict[Arc, float]
+    unconsidered: frozenset[Arc]
+    candidates: int
 
     @property
     def arcs(self) -> list[Arc]:
         """The arcs that are more likely there than not. They need not form a network."""
-        return [arc for arc, probability in self.probabilities.items() if probability > 0.5]
+        return [arc for arc, p in self.probabilities.items() if p > 0.5 + TOLERANCE]
+
+    @property
+    def disagreement(self) -> float:
+        """The largest spread of any arc."""
+        return max(self.spread.values(), default=0.0)
+
+    @property
+    def notes(self) -> list[str]:
+        """How far the probabilities can be trusted, in words."""
+        notes = [f"The chains agree on every arc to within {self.disagreement:.2f}."]
+        if self.disagreement > AGREEMENT:
+            notes = [
+                f"The chains disagree by up to {self.disagreement:.2f}. Do not trust an arc with a "
+                "wide spread, or raise steps and burn_in (--steps, --burn-in)."
+            ]
+        if self.unconsidered:
+            notes.append(
+                f"Each variable had only {self.candidates} candidate parents. The other "
+                f"{len(self.unconsidered):,} arcs have no probability, and these figures assume "
+                "that they are absent. To consider more, raise candidates (--candidates)."
+            )
+        return notes
+
+    def table(self) -> Figures:
+        """The arcs whose probability is at least 0.05."""
+        rows = [
+            [" → ".join(arc), f"{p:.3f}", f"{self.spread[arc]:.2f}"]
+            for arc, p in self.probabilities.items()
+            if p >= 0.05
+        ]
+        return Figures(["arc", "probability", "spread"], rows)
 
     def __getitem__(self, arc: Arc) -> float:
-        return self.probabilities[arc]
+        return math.nan if arc in self.unconsidered else self.probabilities[arc]
+
+    def __repr__(self) -> str:
+        return Working("The arcs", [self.table(), *self.notes]).to_text()
 
 
 def order_mcmc(
     data: Any,
     score: str = "bdeu",
     *,
-    steps: int = 10_000,
-    burn_in: int = 5_000,
+    steps: int | None = None,
+    burn_in: int | None = None,
+    chains: int = 4,
     max_parents: int = 3,
-    candidates: int = 15,
+    candidates: int | None = None,
     knowledge: Knowledge | None = None,
     sample_size: float = 1.0,
     random_state: Any = 0,
@@ -75,107 +140,216 @@ def order_mcmc(
     Args:
         data: A table, a data set or a frame, without gaps.
         score: `"bdeu"` or `"k2"`; or `"bic"`, which approximates them.
-        steps: How many proposals to make after the burn-in. Each swaps two variables.
-        burn_in: How many to make first, and throw away.
+        steps: How many steps each chain makes after the burn-in; by default 200 for each variable.
+            A step moves one variable, and the order is averaged once in each sweep through them.
+        burn_in: How many to make first, and throw away; by default 100 for each variable.
+        chains: How many chains to run and compare.
         max_parents: The most parents that a variable may have.
-        candidates: How many possible parents each variable has: those that score best alone.
-            Arcs from the others get probability 0.
+        candidates: How many possible parents each variable has: those that score best alone. Arcs
+            from the others get no probability. By default all, if that is affordable, and
+            otherwise 15: those in its best parent sets, if all sets could at least be scored.
         knowledge: What is known of the graph. `independent` is refused, since it does not
             divide among the families.
         sample_size: BDeu's equivalent sample size.
-        random_state: The chain's seed.
-        working: A working to write the chain's progress into.
+        random_state: The chains' seed.
+        working: A working to write the chains' progress into.
     """
-    for name, value in ("steps", steps), ("candidates", candidates):
-        require(name, value, at_least=1, whole=True)
-    require("burn_in", burn_in, at_least=0, whole=True)
-    random = generator(random_state)
     options: dict[str, Any] = {"max_parents": max_parents, "refuses": ["independent"]}
     search = Search("Order MCMC", data, score, sample_size, knowledge, None, **options)
-    families, n = Families(search, candidates), len(search.names)
-    earlier, later = search.known.earlier.nonzero()
+    n, random = len(search.names), generator(random_state)
+    steps = 200 * n if steps is None else steps
+    burn_in = 100 * n if burn_in is None else burn_in
+    require("steps", steps, at_least=1, whole=True)
+    require("burn_in", burn_in, at_least=0, whole=True)
+    require("chains", chains, at_least=2, at_most=100, whole=True)
+    families = Families(search, candidates)
 
-    position = np.argsort(np.argsort(search.known.earlier.sum(axis=0), kind="stable"))
-    terms = families.terms(position, np.arange(n))
-    total, accepted, trace = np.zeros((n, n)), 0, []
-    for step in range(-burn_in, steps):
-        proposal, pair = position.copy(), random.integers(n, size=2)
-        proposal[pair] = position[pair[::-1]]
-        if (proposal[earlier] < proposal[later]).all():
-            low, high = sorted(position[pair])
-            moved = np.flatnonzero((low <= position) & (position <= high))  # no other sum changes
-            new_terms = families.terms(proposal, moved)
-            if -random.exponential() < new_terms.sum() - terms[moved].sum():  # ln u < ln ratio
-                position, terms[moved] = proposal, new_terms
-                accepted += step >= 0 and low < high
-        if step >= 0 and step % THINNING == 0:
-            total += families.arc_shares(position)
-        if (step + burn_in) % math.ceil((steps + burn_in) / 20) == 0:
-            progress.report("Order MCMC", (step + burn_in) / (steps + burn_in))
-            trace.append([f"{step + burn_in:,}", decimal(terms.sum())])
-    result = _summary(search, total / math.ceil(steps / THINNING), int(accepted) / steps)
+    shares, changes = np.zeros((chains, n, n)), 0
+    trace: dict[int, list[str]] = {}
+    for chain in range(chains):
+        visits = walk(families, search.known.earlier, burn_in, random)
+        for step, (order, has_changed) in zip(range(-burn_in, steps), visits, strict=False):
+            changes += step >= 0 and has_changed
+            if step >= 0 and step % n == 0:
+                shares[chain] += families.arc_shares(order) / math.ceil(steps / n)
+            if (done := step + burn_in) % math.ceil((steps + burn_in) / 20) == 0:
+                progress.report("Order MCMC", (chain + done / (steps + burn_in)) / chains)
+                trace.setdefault(done, []).append(decimal(families.log_likelihood(order)))
+    result = _summary(search, families, shares, changes / (chains * steps))
     if working:
-        working.steps += _narrate(trace, result)
+        working.steps += _narrate(trace, burn_in, result)
     return result
 
 
+def walk(
+    families: "Families", earlier: Array, burn_in: int, random: np.random.Generator
+) -> Iterator[tuple[list[int], bool]]:
+    """One chain's order after each step, for ever, and whether the step changed it.
+
+    `earlier[x, y]` says that x is known to come before y.
+    """
+    n = len(earlier)
+    order = np.argsort(earlier.sum(axis=0) + random.random(n)).tolist()
+    for step in itertools.count():
+        variable = step % n
+        others = [x for x in order if x != variable]
+        first = max(members(earlier[others, variable]), default=-1) + 1
+        last = min(members(earlier[variable, others]), default=n - 1)
+        logs = families.of_each_place(variable, others)[first : last + 1]
+        temperature = FIRST_TEMPERATURE ** (1 - step / burn_in) if step < burn_in else 1
+        weights = np.exp((logs - logs.max()) / temperature)
+        place = first + random.choice(len(weights), p=weights / weights.sum())
+        has_changed = order[place] != variable
+        order = [*others[:place], variable, *others[place:]]
+        yield order, has_changed
+
+
 class Families:
-    """Every parent set that each variable may have, scored once before the chain starts.
+    """Every parent set that each variable may have, scored once before the chains start.
 
     Attributes:
-        parents: Shape `(max_parents, variables, sets)`, padded with a dummy that is always first.
-        scores: Shape `(variables, sets)`, padded with −∞.
+        children: The variable that each set belongs to.
+        parents: Shape `(max_parents, sets)`, padded with a dummy, `n`, that is always first.
+        scores: The log score of each set.
+        candidates: The most candidate parents that a variable has.
+        unconsidered: Whether x → y is allowed, but x is not one of y's candidates.
     """
 
-    def __init__(self, search: Search, candidates: int) -> None:
-        n = len(search.names)
+    def __init__(self, search: Search, candidates: int | None) -> None:
+        n = self.n = len(search.names)
         width = max(1, min(search.max_parents, n - 1))
-        most = sum(math.comb(min(candidates, n - 1), size) for size in range(width + 1))
-        check_cells("The list of parent sets", n * most * width, "Lower max_parents or candidates.")
-        self.parents, self.scores = np.full((width, n, most), n), np.full((n, most), -np.inf)
-        for child in range(n):
-            progress.report("Scoring parent sets", child / n)
-            required = members(search.known.required[:, child])
-            alone = search.scorer.with_each(child, required)
-            ranked = np.argsort(-alone, kind="stable").tolist()
-            pool = [x for x in ranked if search.known.allowed[x, child] and x not in required]
-            sizes = range(min(search.max_parents, width) - len(required) + 1)
-            sets = itertools.chain(*(itertools.combinations(pool[:candidates], k) for k in sizes))
-            for number, extra in enumerate(sets):
-                parents = [*required, *extra]
-                search.scorer.with_each(child, parents[:-1])  # scores its siblings in one count
-                self.parents[: len(parents), child, number] = parents
-                self.scores[child, number] = search.scorer.family(child, parents)
 
-    def fitting(self, position: Array, children: Array) -> Array:
-        """The children's scores, with −∞ for a set that has a member after the child."""
-        last = np.append(position, -1).take(self.parents[:, children]).max(axis=0)
-        return np.where(last < position[children, None], self.scores[children], -np.inf)
+        def n_sets(candidates: int) -> int:
+            return n * sum(math.comb(min(candidates, n - 1), size) for size in range(width + 1))
 
-    def terms(self, position: Array, children: Array) -> Array:
-        """The logarithm of each child's sum over the parent sets that fit the order."""
-        return log_sum(self.fitting(position, children), axis=1)
+        tries_all = candidates is None and n_sets(n) <= MOST_SCORED
+        if candidates is None:
+            candidates = n if tries_all else FEW_CANDIDATES
+        require("candidates", candidates, at_least=1, whole=True)
+        remedy = "Lower max_parents or candidates."
+        check_cells("The list of parent sets", n_sets(candidates) * width, remedy)
 
-    def arc_shares(self, position: Array) -> Array:
+        pools = [_best_alone(search, child) for child in range(n)]
+        sets = [_parent_sets(search, child, pools[child][:candidates]) for child in range(n)]
+        if tries_all and sum(map(len, sets)) > MOST_KEPT:
+            candidates = FEW_CANDIDATES
+            pools = [_best_together(pools[child], sets[child]) for child in range(n)]
+            sets = [_parent_sets(search, child, pools[child][:candidates]) for child in range(n)]
+
+        self.candidates, self.unconsidered = min(candidates, n - 1), np.zeros((n, n), dtype=bool)
+        for child, pool in enumerate(pools):
+            self.unconsidered[pool[candidates:], child] = True
+        self.children = np.arange(n).repeat([len(own) for own in sets])
+        self.scores = np.array([score for own in sets for score in own.values()])
+        padded = [parents + (n,) * (width - len(parents)) for own in sets for parents in own]
+        self.parents = np.array(padded).T.copy()
+
+    def of_each_place(self, variable: int, others: list[int]) -> Array:
+        """ln P(data | order) with the variable first, second, and so on among the others."""
+        n, position = self.n, self._positions(others)
+        latest = position.take(self.parents).max(axis=0)  # as if the variable came first
+        position[variable] = n  # but any of its own sets may fit
+        sets = np.flatnonzero(latest < position.take(self.children))
+        children = self.children[sets]
+        uses_it = (self.parents.take(sets, axis=1) == variable).any(axis=0)
+
+        # Three sums: each other child's sets without the variable, its sets with it, and the
+        # variable's own sets by the first place at which they fit.
+        groups = np.where(children == variable, 2 * n + latest[sets] + 1, children + n * uses_it)
+        without, with_it, own = _log_sums(self.scores[sets], groups, 3 * n).reshape(3, n)
+        if_before, if_after = without[others], np.logaddexp(without, with_it)[others]
+        before = np.append(0, if_before.cumsum())
+        after = np.append(if_after[::-1].cumsum()[::-1], 0)
+        return before + np.logaddexp.accumulate(own) + after
+
+    def log_likelihood(self, order: list[int]) -> float:
+        """ln P(data | order)."""
+        return float(self._fitting(order)[1].sum())
+
+    def arc_shares(self, order: list[int]) -> Array:
         """P(x → y | order, data), as a matrix."""
-        n = len(position)
-        scores = self.fitting(position, np.arange(n))
-        shares = np.exp(scores - log_sum(scores, axis=1)[:, None])
-        return count([self.parents, np.arange(n)[:, None]], (n + 1, n), shares)[:n]
+        sets, sums = self._fitting(order)
+        shares = np.exp(self.scores[sets] - sums[self.children[sets]])
+        indices = [self.parents[:, sets], self.children[sets]]
+        return count(indices, (self.n + 1, self.n), shares)[: self.n]
+
+    def _fitting(self, order: list[int]) -> tuple[Array, Array]:
+        """The sets that lie wholly before their child, and the logarithm of each child's sum."""
+        position = self._positions(order)
+        sets = np.flatnonzero(position.take(self.parents).max(axis=0) < position[self.children])
+        return sets, _log_sums(self.scores[sets], self.children[sets], self.n)
+
+    def _positions(self, order: list[int]) -> Array:
+        position = np.full(self.n + 1, -1, dtype=np.int16)
+        position[order] = np.arange(len(order))
+        return position
 
 
-def _summary(search: Search, matrix: Array, acceptance: float) -> ArcPosteriors:
-    pairs = sorted(itertools.permutations(range(len(matrix)), 2), key=lambda arc: -matrix[arc])
-    names = search.names
+def _best_alone(search: Search, child: int) -> list[int]:
+    """The parents that a variable may have but need not, by their score with the required ones."""
+    required = members(search.known.required[:, child])
+    ranked = np.argsort(-search.scorer.with_each(child, required), kind="stable").tolist()
+    return [x for x in ranked if search.known.allowed[x, child] and x not in required]
+
+
+def _best_together(pool: list[int], sets: ParentSets) -> list[int]:
+    """The same parents, by the best set that each is in."""
+    best = {x: sets[parents] for parents in sorted(sets, key=sets.__getitem__) for x in parents}
+    return sorted(pool, key=lambda x: -best.get(x, -math.inf))
+
+
+def _parent_sets(search: Search, child: int, pool: list[int]) -> ParentSets:
+    """The score of the required parents with each subset of the pool, unless it is negligible.
+
+    Any order that a set fits, its subsets fit too. So a set adds no larger a share to any order's
+    sum than its score over its best subset's.
+    """
+    progress.report("Scoring parent sets", child / len(search.names))
+    required = tuple(members(search.known.required[:, child]))
+    scores: ParentSets = {(): search.scorer.family(child, required)}
+    best = dict(scores)  # of each set and its subsets
+    for size in range(1, search.max_parents - len(required) + 1):
+        for extra in itertools.combinations(pool, size):
+            with_each = search.scorer.with_each(child, required + extra[:-1])  # in one count
+            scores[extra] = float(with_each[extra[-1]])
+            subsets = itertools.combinations(extra, size - 1)
+            best[extra] = max(scores[extra], *(best[subset] for subset in subsets))
+    share = {extra: math.exp(scores[extra] - best[extra]) for extra in scores}
+    ranked = sorted(share, key=share.__getitem__)
+    dropped = np.cumsum([share[extra] for extra in ranked]).searchsorted(NEGLIGIBLE)
+    return {required + extra: scores[extra] for extra in ranked[dropped:]}
+
+
+def _log_sums(logs: Array, groups: Array, n_groups: int) -> Array:
+    """Log-sum-exp within each group."""
+    top = np.full(n_groups, LOWEST)
+    np.maximum.at(top, groups, logs)
+    return top + log(count([groups], [n_groups], np.exp(logs - top[groups])))
+
+
+def _summary(search: Search, families: Families, shares: Array, acceptance: float) -> ArcPosteriors:
+    mean, spread, names = shares.mean(axis=0).clip(max=1), np.ptp(shares, axis=0), search.names
+    pairs = sorted(itertools.permutations(range(len(names)), 2), key=lambda pair: -mean[pair])
+    arcs = {(names[x], names[y]): (x, y) for x, y in pairs}
+    considered = {arc: pair for arc, pair in arcs.items() if not families.unconsidered[pair]}
     return ArcPosteriors(
-        {(names[x], names[y]): min(1.0, float(matrix[x, y])) for x, y in pairs}, acceptance
+        probabilities={arc: float(mean[pair]) for arc, pair in considered.items()},
+        acceptance=acceptance,
+        spread={arc: float(spread[pair]) for arc, pair in considered.items()},
+        unconsidered=frozenset(arcs.keys() - considered.keys()),
+        candidates=families.candidates,
     )
 
 
-def _narrate(trace: list[list[str]], result: ArcPosteriors) -> list[Working]:
-    likely = [[" → ".join(arc), f"{p:.3f}"] for arc, p in result.probabilities.items() if p >= 0.05]
-    rate = f"After the burn-in, {result.acceptance:.1%} of the proposals changed the order."
+def _narrate(trace: dict[int, list[str]], burn_in: int, result: ArcPosteriors) -> list[Working]:
+    head = ["step", *(f"chain {number + 1}" for number in range(len(trace[0])))]
+    table = Figures(head, [[f"{step:,}", *logs] for step, logs in trace.items()])
+    rate = (
+        f"After the burn-in of {burn_in:,} steps, {result.acceptance:.1%} of the steps changed "
+        "the order."
+    )
+    likely = result.table()
     return [
-        Working("The chain", [Figures(["step", "ln P(data | order)"], trace), rate]),
-        Working("The arcs", [Figures(["arc", "probability"], likely[:MOST_MOVES])]),
+        Working("The chains", ["Each figure is ln P(data | order).", table, rate]),
+        Working("The arcs", [Figures(likely.head, likely.rows[:MOST_MOVES]), *result.notes]),
     ]

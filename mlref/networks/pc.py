@@ -26,8 +26,11 @@ from mlref.networks.limits import MAX_FAMILY
 from mlref.networks.parameters import require_complete
 from mlref.networks.pc_log import PCLog
 from mlref.networks.separation import reachable
-from mlref.networks.tally import Tally, check_learnable
+from mlref.networks.tally import Tally, check_learnable, counts_where_seen
 from mlref.working import Working
+
+AFFORDABLE = 200_000
+"""By default, the most tests that the sets of two or more may call for."""
 
 Separators = dict[frozenset[int], tuple[int, ...]]
 Tester = Callable[[int, list[int], tuple[int, ...]], Iterator[tuple[int, Independence]]]
@@ -38,7 +41,7 @@ def pc(
     test: str = "mi",
     alpha: float = 0.05,
     *,
-    adjust: bool = False,
+    adjust: bool = True,
     max_given: int | None = None,
     knowledge: Knowledge | None = None,
     working: Working | None = None,
@@ -46,14 +49,17 @@ def pc(
     """Learn an equivalence class by tests of independence. It has `arcs` and undirected `edges`.
 
     Tests can disagree, and then the first v-structure in column order wins. No cycle is made.
-    With the default degrees of freedom, the links are bnlearn's; a few directions may differ.
+    With `adjust=False`, the links are bnlearn's; a few directions may differ.
 
     Args:
         data: A table, a data set or a frame, without gaps.
         test: `"mi"` or `"chi2"`. See `independence_test`.
         alpha: A pair is unlinked when a test's p-value is above this.
-        adjust: Whether the degrees of freedom leave out what is empty.
-        max_given: The largest set to test a pair against.
+        adjust: Whether the degrees of freedom leave out empty strata, rows and columns. If they
+            count, a test given several variables loses its power, and true links are removed.
+        max_given: The largest set to test a pair against. The sets grow exponentially in number,
+            so by default it is the largest for which those of two or more call for at most 200,000
+            tests. If larger sets are left untried, the graph's `note` says so.
         knowledge: What is known of the graph. `independent` is refused, since the other tests
             may leave a path that breaks it.
         working: A working to write the tests into.
@@ -68,31 +74,43 @@ def pc(
     cases = as_cases(data)
     check_learnable(cases)
     require_complete(cases, "Use structural_em (--method structural-em), or drop those rows")
-    max_given = len(cases.names) if max_given is None else max_given
-    require("max_given", max_given, at_least=0, whole=True)
+    if max_given is not None:
+        require("max_given", max_given, at_least=0, whole=True)
     known = Constraints(knowledge, cases.names, "PC", refuses=["independent"])
     log = PCLog(working, cases.names, alpha)
-    links, separators = skeleton(_Tester(cases, test, adjust), known, alpha, max_given, log)
+    tester = _Tester(cases, test, adjust)
+    links, separators, untried = skeleton(tester, known, alpha, max_given, log)
     direct(links, separators, known, log)
-    return Graph.of(cases.names, links)
+    graph = Graph.of(cases.names, links)
+    if untried:
+        graph.note = log.stopped(untried)
+    return graph
 
 
 def skeleton(
-    test: Tester, known: Constraints, alpha: float, max_given: int, log: PCLog
-) -> tuple[Array, Separators]:
-    """The links that no test removes, and for each other pair the set that separated it."""
+    test: Tester, known: Constraints, alpha: float, max_given: int | None, log: PCLog
+) -> tuple[Array, Separators, int | None]:
+    """The links that no test removes, the sets that removed the rest, and any size left untried."""
     links = known.allowed | known.allowed.T
     separators: Separators = {}
-    for size in range(max_given + 1):
-        if links.sum(axis=1).max() <= size:
-            break  # no variable has enough neighbours for a set of this size
+    size = cost = 0
+    while tests := most_tests(links, size):  # until no variable has enough neighbours
+        cost += tests if size >= 2 else 0
+        if cost > AFFORDABLE if max_given is None else size > max_given:
+            return links, separators, size
         for x, ys, given in questions(links, known, size):
             for y, result in test(x, ys, given):  # is x independent of y, given these?
                 log.tested(x, y, given, result)
                 if result.pvalue > alpha:
                     links[x, y] = links[y, x] = False
                     separators[frozenset((x, y))] = given
-    return links, separators
+        size += 1
+    return links, separators, None
+
+
+def most_tests(links: Array, size: int) -> int:
+    """How many tests the sets of one size call for, if none removes a link."""
+    return sum(k * math.comb(k - 1, size) for k in links.sum(axis=1).tolist() if k)
 
 
 def questions(
@@ -148,15 +166,21 @@ class _Tester:
         self, x: int, ys: Sequence[int], given: tuple[int, ...]
     ) -> Iterator[tuple[int, Independence]]:
         sizes = self.cases.sizes
-        cells = math.prod(sizes[v] for v in (*given, x))
-        ys = [y for y in ys if cells * sizes[y] <= MAX_FAMILY]  # a larger test is not made
-        step = max(1, MAX_FAMILY // (cells * max((sizes[y] for y in ys), default=1)))
+        strata = math.prod(sizes[v] for v in given)
+        step = MAX_FAMILY // (strata * sizes[x] * max(sizes[y] for y in ys))
+        if not step or strata > len(self.cases):  # too large to count whole, or mostly empty
+            for y in ys:
+                table = counts_where_seen(self.cases, given, [x, y])[None]
+                yield y, judge(table, strata, np.array([sizes[y]]), self.test, self.adjust)[0]
+            return
         for batch in (ys[start : start + step] for start in range(0, len(ys), step)):
             tally = Tally(self.cases, batch)
-            counts = tally.extended([x, *given]).reshape(-1, sizes[x], cells // sizes[x])
+            counts = tally.extended([x, *given]).reshape(-1, sizes[x], strata)
             # The axes are y's states, x's states, the tests and the strata, until transposed.
             tables = np.zeros((tally.sizes.max(), sizes[x], len(batch), counts.shape[-1]))
             for place, (start, size) in enumerate(zip(tally.starts, tally.sizes, strict=True)):
                 tables[:size, :, place] = counts[start : start + size]
-            results = judge(tables.transpose(2, 3, 1, 0), tally.sizes, self.test, self.adjust)
+            results = judge(
+                tables.transpose(2, 3, 1, 0), strata, tally.sizes, self.test, self.adjust
+            )
             yield from zip(batch, results, strict=True)

@@ -31,6 +31,16 @@ class PCLog:
             arc = self.names[x], self.names[y]
             self._add("Directions", ["arc", "reason"], [" → ".join(arc), reason], arc)
 
+    def stopped(self, size: int) -> str:
+        """The note that sets of this size or more were not tried."""
+        note = (
+            f"No pair was tested against a set of more than {size - 1}, so some links may be "
+            "indirect. To try larger sets, which takes much longer, raise max_given (--max-given)."
+        )
+        if self.working:
+            self.working.steps.append(note)
+        return note
+
     def v_structure(self, x: int, y: int, middle: int) -> str:
         """The reason for a v-structure."""
         return f"{self.names[x]} and {self.names[y]} were separated without {self.names[middle]}"

@@ -53,7 +53,9 @@ class Query:
             what = f"The answer for {self.targets[0]!r} and the other targets"
             check_cells(what, math.prod(self.shape), "Ask about fewer variables.")
 
-    def answer(self, method: str, samples: int, random_state: object) -> Distribution:
+    def answer(
+        self, method: str, samples: int, schedule: gibbs.Schedule, random_state: object
+    ) -> Distribution:
         r"""$P(q \mid e) = P(q, e) / \sum_{q'} P(q', e)$, with $P(q, e)$ by the method named."""
         if method not in METHODS:
             raise no_such("method", method, METHODS)
@@ -62,7 +64,7 @@ class Query:
         elif method == "enumeration":
             logs = self._enumerated().along(self.targets)[..., 0]
         else:
-            logs = self._sampled(method, samples, generator(random_state))
+            logs = self._sampled(method, samples, schedule, generator(random_state))
         total = self._possible(log_sum(logs.ravel()))
         targets = [self.nodes[name] for name in self.targets]
         answer = Distribution(targets, np.exp(logs - total), math.exp(total))
@@ -115,7 +117,9 @@ class Query:
             self.log.enumeration(factors, joint, self.hidden)
         return summed
 
-    def _sampled(self, method: str, n: int, random: np.random.Generator) -> Array:
+    def _sampled(
+        self, method: str, n: int, schedule: gibbs.Schedule, random: np.random.Generator
+    ) -> Array:
         require("samples", n, at_least=1, whole=True)
         check_size(n, len(self.nodes))
         fixed = {} if method == "forward" else self.evidence
@@ -129,23 +133,29 @@ class Query:
             )
         weights = np.exp(log_weights - total)
         if method == "gibbs":
-            sample = self._chained(sample, weights, random)
+            sample = self._chained(sample, weights, schedule, random)
             log_weights, weights = np.zeros(n), np.full(n, 1 / n)
         if self.log:
-            self.log.samples(method, sample, np.exp(log_weights), weights)
+            self.log.samples(method, sample, np.exp(log_weights), weights, schedule)
         shares = count([sample[name] for name in self.targets], self.shape, weights)
         return log(shares) + total - math.log(n)
 
     def _chained(
-        self, sample: dict[str, Array], weights: Array, random: np.random.Generator
+        self,
+        sample: dict[str, Array],
+        weights: Array,
+        schedule: gibbs.Schedule,
+        random: np.random.Generator,
     ) -> dict[str, Array]:
         """As many Gibbs samples. Each chain starts from a weighted one, so at a possible state."""
+        require("chains", schedule.chains, at_least=1, whole=True)
+        require("burn_in", schedule.burn_in, at_least=0, whole=True)
         n = len(weights)
-        chosen = random.choice(n, min(gibbs.CHAINS, n), p=weights)
+        chosen = random.choice(n, min(schedule.chains, n), p=weights)
         start = {name: states[chosen] for name, states in sample.items()}
         chains = gibbs.gibbs_sweeps(self.nodes, self.evidence, start, random)
-        end = gibbs.BURN_IN + math.ceil(n / len(chosen))
-        sweeps = list(itertools.islice(chains, gibbs.BURN_IN, end))
+        end = schedule.burn_in + math.ceil(n / len(chosen))
+        sweeps = list(itertools.islice(chains, schedule.burn_in, end))
         return {x: np.concatenate([sweep[x] for sweep in sweeps])[:n] for x in self.nodes}
 
     def _possible(self, log_probability: float) -> float:

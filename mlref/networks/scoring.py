@@ -11,10 +11,10 @@ from mlref.backend import Array
 from mlref.errors import InputError, no_such, require
 from mlref.networks.cases import Cases
 from mlref.networks.equivalence import members
-from mlref.networks.limits import MAX_FAMILY, MAX_PARENTS
+from mlref.networks.limits import MAX_FAMILY
 from mlref.networks.parameters import Structure, family_counts, graph_and_cases, require_complete
 from mlref.networks.scores import SCORES
-from mlref.networks.tally import Tally
+from mlref.networks.tally import Tally, counts_where_seen
 
 
 class Scorer:
@@ -40,7 +40,7 @@ class Scorer:
         return float(SCORES[self.name](table, self.cases.total, self.sample_size))
 
     def family(self, child: int, parents: Iterable[int]) -> float:
-        """The score of a variable with these parents; −∞ if their table would be too large."""
+        """The score of a variable with these parents."""
         parents = frozenset(parents)
         if (child, parents) not in self._families:
             self._families[child, parents] = self._family(child, parents)
@@ -75,9 +75,14 @@ class Scorer:
         for parent in parents:
             if (scores := self._extensions.get((child, parents - {parent}))) is not None:
                 return float(scores[parent])
-        if self._cells(child, parents) > MAX_FAMILY or len(parents) > MAX_PARENTS:
-            return -np.inf
-        return self.of_counts(self.cases.count([*sorted(parents), child]))
+        if self._cells(child, parents) <= MAX_FAMILY:
+            return self.of_counts(self.cases.count([*sorted(parents), child]))
+        # Every score is a sum over the parents' settings, and those with no rows all score alike.
+        seen = counts_where_seen(self.cases, sorted(parents), [child])
+        settings, score = self._cells(child, parents) // seen.shape[1], SCORES[self.name]
+        share, rows = self.sample_size / settings, self.cases.total
+        unseen = score(np.zeros_like(seen[:1]), rows, share) * float(settings - len(seen))
+        return float(score(seen, rows, share * len(seen)) + unseen)
 
     def _with_each(self, child: int, parents: frozenset[int]) -> Array:
         tally = self._tally

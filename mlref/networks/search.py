@@ -3,8 +3,6 @@
 from collections.abc import Collection, Sequence
 from typing import Any
 
-import numpy as np
-
 from mlref import progress
 from mlref.backend import Array
 from mlref.errors import InputError, require
@@ -12,8 +10,9 @@ from mlref.networks.cases import as_cases
 from mlref.networks.equivalence import members
 from mlref.networks.graph import Graph
 from mlref.networks.knowledge import FORMS, Constraints, Knowledge
-from mlref.networks.limits import MAX_FAMILY, MAX_PARENTS
+from mlref.networks.limits import MAX_PARENTS
 from mlref.networks.network import Network
+from mlref.networks.node import table_shape
 from mlref.networks.parameters import Prior, as_prior, fit
 from mlref.networks.scoring import Scorer
 from mlref.networks.tally import check_learnable
@@ -74,12 +73,12 @@ class Search:
     def check_start(self, dag: Array) -> None:
         """Refuse to start from a graph that the search itself could not make."""
         for child, parents in enumerate(map(members, dag.T)):
-            if len(parents) > self.max_parents or self.scorer.family(child, parents) == -np.inf:
+            if len(parents) > self.max_parents:
                 raise InputError(
-                    f"{self.names[child]!r} is given {len(parents)} parents, but the limits are "
-                    f"{self.max_parents} (max_parents) and a table of {MAX_FAMILY:,} cells. "
-                    "Give it fewer."
+                    f"{self.names[child]!r} is given {len(parents)} parents, but the limit is "
+                    f"{self.max_parents} (max_parents). Give it fewer."
                 )
+            table_shape(self.names[child], [self.cases.sizes[v] for v in (*parents, child)])
 
     def begin(self, title: str, dag: Array) -> None:
         """Open a section of the working, at this graph."""

@@ -36,6 +36,9 @@ def structural_em(
     *,
     completions: int = 10,
     max_rounds: int = 10,
+    max_iterations: int = 100,
+    tabu: int = 10,
+    restarts: int = 5,
     max_parents: int | None = None,
     knowledge: Knowledge | None = None,
     prior: Prior = 0.0,
@@ -48,7 +51,10 @@ def structural_em(
         data: A table, a data set or a frame.
         score: `"bic"` or `"aic"`.
         completions: How many times each row is filled in a round.
-        max_rounds: The most rounds.
+        max_rounds: The most rounds. If all are used, the network's `note` says so.
+        max_iterations: As for `em`, in each round.
+        tabu: As for `hill_climb`.
+        restarts: As for `hill_climb`.
         max_parents: As for `hill_climb`.
         knowledge: What is known of the graph. All seven forms are honoured.
         prior: The prior for the tables, as for `fit`.
@@ -64,16 +70,18 @@ def structural_em(
     check_size(len(cases) * completions, len(cases.names))
     required = Constraints(knowledge, cases.names, "Structural EM").required
     options: dict[str, Any] = {"max_parents": max_parents, "knowledge": knowledge}
-    options |= {"tabu": 10, "restarts": 5, "random_state": random}
+    options |= {"tabu": tabu, "restarts": restarts, "random_state": random}
 
-    best = em(Graph.of(cases.names, required), cases, prior)
+    best = em(Graph.of(cases.names, required), cases, prior, max_iterations=max_iterations)
     reached = observed_score(best, cases, score)
     for number in range(1, max_rounds + 1):
         section = working and Working(f"Round {number}", folded=number > 1)
         filled = fill(best, cases, completions, random)
         # The slight prior keeps every row possible, so that EM can start from these tables.
         climbed = hill_climb(filled, score, start=best, prior=1e-3, working=section, **options)
-        network = em(climbed, cases, prior, start=climbed, tolerance=1e-4)
+        network = em(
+            climbed, cases, prior, start=climbed, max_iterations=max_iterations, tolerance=1e-4
+        )
         value = observed_score(network, cases, score)
         is_better = value > reached + TOLERANCE and set(network.arcs) != set(best.arcs)
         if working and section:
@@ -86,6 +94,8 @@ def structural_em(
         if not is_better:
             break
         best, reached = network, value
+    else:
+        best.note = f"The graph was still improving at the limit, max_rounds={max_rounds}."
     return best
 
 

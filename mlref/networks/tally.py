@@ -14,10 +14,10 @@ from itertools import accumulate
 import numpy as np
 
 from mlref.backend import Array, array_namespace, keep_freed_memory, to_host
-from mlref.counting import count
-from mlref.errors import InputError
+from mlref.counting import count, renumber
+from mlref.errors import InputError, listing
 from mlref.networks.cases import Cases
-from mlref.networks.limits import MAX_STATES, MAX_VARIABLES
+from mlref.networks.limits import MAX_STATES, MAX_VARIABLES, check_cells
 
 MOST_PACKED = 128
 """How many combinations of states a packed column may have."""
@@ -35,6 +35,23 @@ def check_learnable(cases: Cases) -> None:
             f"The column {cases.names[cases.sizes.index(most)]!r} has {most:,} states, but the "
             f"limit for learning arcs is {MAX_STATES:,}. Merge some, or leave it out."
         )
+
+
+def counts_where_seen(cases: Cases, given: Sequence[int], variables: Sequence[int]) -> Array:
+    """Counts of shape `(the settings of given that occur, *the sizes of the variables)`.
+
+    There are no more such settings than rows, however large the whole table would be.
+    """
+    setting, settings = np.zeros(len(cases), dtype=np.intp), 1
+    for v in given:
+        seen, setting = renumber(
+            setting * cases.sizes[v] + cases.codes[v], settings * cases.sizes[v]
+        )
+        settings = len(seen)
+    shape = [settings, *(cases.sizes[v] for v in variables)]
+    names = listing(cases.names[v] for v in (*given, *variables))
+    check_cells(f"The counts of {names}", math.prod(shape), "Merge states, or leave a column out.")
+    return count([setting, *(cases.codes[v] for v in variables)], shape, cases.weights)
 
 
 class Tally:

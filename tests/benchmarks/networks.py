@@ -190,7 +190,8 @@ def main():
             row(f"hill climbing, {n:,} rows", partial(networks.hill_climb, table), *peers)
             if n == 20_000:
                 peers = bnlearn("pc.stable(d)", path), agrum and agrum.pc(path)
-                row(f"PC-stable, {n:,} rows", partial(networks.pc, table), *peers)
+                pc = partial(networks.pc, table, adjust=False)  # the test that bnlearn makes
+                row(f"PC-stable, {n:,} rows", pc, *peers)
         gappy = read_table(GAPPY)
         peer = agrum and agrum.em(as_csv(gappy, Path(folder, "gappy.csv")))
         once = partial(networks.em, alarm, gappy, 1.0, max_iterations=1)

@@ -107,8 +107,23 @@ def test_k2_finds_the_arcs_that_weka_does(name):
 @pytest.mark.parametrize("name", SAMPLED)
 @pytest.mark.parametrize(("method", "test"), [("pc_g", "mi"), ("pc_x2", "chi2")])
 def test_pc_finds_the_links_that_bnlearn_does(name, method, test):
-    learned, run = networks.pc(sample(name), test), peer_run(name, "bnlearn", method)
+    learned, run = networks.pc(sample(name), test, adjust=False), peer_run(name, "bnlearn", method)
     assert unordered(learned.arcs + learned.edges) == unordered(run["directed"] + run["undirected"])
+
+
+def test_pc_by_default_comes_close_to_the_true_alarm():
+    learned = networks.pc(sample("alarm"))
+    assert networks.structural_hamming_distance(learned, network("alarm")) <= 4
+    assert learned.note == ""
+
+
+def test_order_mcmc_gives_the_same_arcs_of_insurance_whatever_the_seed():
+    data = network("insurance").sample(1000, 0).select(network("insurance").names[:16])
+    one, other = (
+        networks.order_mcmc(data, steps=1500, burn_in=500, random_state=s) for s in (0, 1)
+    )
+    assert max(abs(one[arc] - other[arc]) for arc in one.probabilities) < 0.1
+    assert one.disagreement < 0.25 and not one.unconsidered
 
 
 def test_ges_reaches_the_score_that_pgmpy_does():

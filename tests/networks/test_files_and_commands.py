@@ -1,5 +1,6 @@
 import contextlib
 import json
+import tracemalloc
 from xml.etree import ElementTree
 
 import pytest
@@ -68,6 +69,29 @@ def test_a_fault_is_named_with_its_line(write, old, new, message):
         read_bif(write(SMALL.replace(old, new), "bad.bif"))
 
 
+@pytest.mark.parametrize(
+    ("parents", "message"),
+    [
+        (lambda k: range(k), "The table of 'v24' would have"),
+        (lambda k: range(max(k - 20, 0), k), "The tables up to 'v35' would have"),
+        (lambda k: [(k + j) % 40 for j in range(1, 18)], "form a cycle"),
+    ],
+)
+def test_a_dense_file_of_default_rows_is_refused_before_it_takes_memory(write, parents, message):
+    text = "".join(
+        f"variable v{k} {{ type discrete [ 2 ] {{ a, b }}; }}\n"
+        f"probability ( v{k} {' '.join(f'v{j}' for j in parents(k))} ) {{ default 0.5, 0.5; }}\n"
+        for k in range(40)
+    )
+    tracemalloc.start()
+    try:
+        with pytest.raises(InputError, match=message):
+            read_bif(write(text, "dense.bif"))
+        assert tracemalloc.get_traced_memory()[1] < 5e6
+    finally:
+        tracemalloc.stop()
+
+
 def test_a_file_cut_short_is_never_read(write):
     read = []
     for end in range(SMALL.index("probability"), len(SMALL) - 1):
@@ -117,6 +141,25 @@ def test_every_method_shows_its_working(run, method):
     working, answer = result.out.split("Learned from 10 rows")
     assert "x2" in working
     assert "x3" in answer
+
+
+def test_the_command_sets_pcs_degrees_of_freedom(run, write):
+    path = write("a,b,c\n" + "x,x,x\ny,y,y\n" * 20)  # given c, neither a nor b varies
+
+    def df(*flags):
+        out = run("network", "learn", path, "--method", "pc", "--explain", *flags).out
+        return next(line for line in out.splitlines() if "| " in line).split()[-3]
+
+    assert (df(), df("--adjust"), df("--no-adjust")) == ("0", "0", "2")
+
+
+def test_the_command_states_what_a_method_left_undone(run):
+    learn = "network", "learn", "cooper-herskovits", "--json", "--method"
+    answer = json.loads(run(*learn, "order-mcmc", "--candidates", 1).out)
+    assert len(answer["arcs"]) == len(answer["unconsidered"]) == 3
+    assert "chains agree" in answer["notes"][0] and "only 1 candidate" in answer["notes"][1]
+    answer = json.loads(run(*learn, "pc", "--alpha", 1, "--max-given", 0).out)
+    assert "a set of more than 0" in answer["notes"][0]
 
 
 def test_the_most_probable_explanation_and_its_working(run):

@@ -157,3 +157,11 @@ def test_a_class_keeps_the_arcs_that_all_equivalent_graphs_share():
             found = Graph("abcd", arcs).equivalence_class()
             assert set(found.arcs) == frozenset.intersection(*graphs)
             assert frozenset(found.directed().arcs) in graphs
+
+
+def test_the_schedule_of_gibbs_sampling_is_set_and_stated():
+    heart = load("heart-disease")
+    told = heart.explain("Diet", method="gibbs", samples=70, chains=7, burn_in=3).to_text()
+    assert "up to 7 chains. The first 3 sweeps" in " ".join(told.split())
+    with pytest.raises(InputError, match="burn_in"):
+        heart.query("Diet", method="gibbs", burn_in=-1)

@@ -1,5 +1,6 @@
 import itertools
 import math
+import sys
 from dataclasses import replace
 
 import numpy as np
@@ -11,6 +12,7 @@ from mlref.networks import Dirichlet, Graph, Knowledge, em, fit, hill_climb, sco
 from mlref.networks.cases import as_cases
 from mlref.networks.equivalence import extension
 from mlref.networks.ges import delete, deletions, insert, insertions
+from mlref.networks.order_mcmc import Families
 from mlref.networks.rpdag import restricted
 from mlref.networks.scoring import Scorer
 from mlref.networks.search import Search
@@ -27,7 +29,7 @@ LEARNERS = {
     "k2": lambda data, **options: networks.k2(data, data.names, **options),
     "pc": networks.pc,
     "structural": lambda data, **options: networks.structural_em(data, completions=2, **options),
-    "mcmc": lambda data, **options: networks.order_mcmc(data, steps=200, burn_in=200, **options),
+    "mcmc": lambda data, **options: networks.order_mcmc(data, steps=60, burn_in=60, **options),
 }
 
 
@@ -154,12 +156,88 @@ def test_order_mcmc_agrees_with_enumerating_every_graph(before):
     weights = np.exp(scores - scores.max()) * [
         len(orders_of(cases.names, [*a, *before])) for a in dags
     ]
-    found = networks.order_mcmc(
-        cases, steps=20_000, burn_in=100, knowledge=Knowledge(before=before)
-    )
+    found = networks.order_mcmc(cases, steps=2000, burn_in=100, knowledge=Knowledge(before=before))
     for arc, probability in found.probabilities.items():
         exact = weights[[arc in arcs for arcs in dags]].sum() / weights.sum()
         assert probability == pytest.approx(exact, abs=0.025)
+
+
+def parity(bits, rows=300):
+    """Random bits, and the exclusive-or of the last two."""
+    cells = np.random.default_rng(0).integers(2, size=(bits, rows))
+    return {f"v{j}": column for j, column in enumerate(cells)} | {"y": cells[-1] ^ cells[-2]}
+
+
+def test_order_mcmc_considers_parents_that_are_useless_alone():
+    found = networks.order_mcmc(parity(19), max_parents=2, steps=600, burn_in=100)
+    assert not found.unconsidered and found.disagreement < 0.25
+    arcs = itertools.permutations(["v17", "v18", "y"], 2)  # whichever is last has the other two
+    assert sum(found[arc] for arc in arcs) == pytest.approx(2, abs=0.15)
+
+
+@pytest.mark.parametrize("limit", ["MOST_SCORED", "MOST_KEPT", None])
+def test_an_arc_that_was_never_considered_has_no_probability(limit, monkeypatch):
+    module = sys.modules["mlref.networks.order_mcmc"]
+    monkeypatch.setattr(module, "FEW_CANDIDATES", 2)
+    if limit:
+        monkeypatch.setattr(module, limit, 1)
+    found = networks.order_mcmc(parity(6), steps=50, burn_in=50, candidates=None if limit else 2)
+    assert len(found.probabilities) == 7 * 2 and len(found.unconsidered) == 7 * 4
+    assert all(math.isnan(found[arc]) for arc in found.unconsidered)
+    assert "only 2 candidate parents" in repr(found)
+    if limit == "MOST_KEPT":
+        assert {("v4", "y"), ("v5", "y")} <= found.probabilities.keys()
+
+
+def test_chains_that_disagree_say_so():
+    found = networks.order_mcmc(DATA, steps=1, burn_in=0)
+    assert found.disagreement > 0.9 and "The chains disagree" in repr(found)
+
+
+def test_each_place_of_a_variable_scores_as_the_sum_over_all_graphs_does():
+    cases = as_cases(random_network(1, n=4, density=0.8).sample(2000, 0))
+    families = Families(Search("", cases, "bdeu", 1, None, None, max_parents=3), None)
+    assert len(families.scores) < 4 * 8  # some are negligible
+    for place, found in enumerate(families.of_each_place(2, [3, 0, 1])):
+        order = ["v3", "v0", "v1"]
+        order.insert(place, "v2")
+        forward = set(itertools.combinations(order, 2))
+        scores = [score(arcs, cases, "bdeu") for arcs in all_dags(cases.names) if arcs <= forward]
+        assert found == pytest.approx(np.logaddexp.reduce(scores), abs=1e-3)
+
+
+def test_pc_states_where_it_stopped_on_a_hidden_cause():
+    random, working = np.random.default_rng(0), Working("")
+    cause = random.random(2000) < 0.5
+    found = networks.pc(
+        {f"v{j}": cause ^ (random.random(2000) < 0.2) for j in range(20)}, working=working
+    )
+    assert "a set of more than 2" in repr(found) and found.note in working.steps
+    assert "more than 0" in networks.pc(DATA, max_given=0).note
+    assert networks.pc(DATA).note == networks.pc(DATA, max_given=5).note == ""
+
+
+def test_pc_makes_a_test_however_large_its_table():
+    cause = np.random.default_rng(0).integers(120, size=3000)
+    columns = {"a": cause, "b": cause // 2 + 60 * (np.arange(3000) % 2)}
+    columns["c"] = cause // 3 + 40 * (np.arange(3000) // 2 % 3)
+    found = networks.pc({name: list(map("s{}".format, v)) for name, v in columns.items()})
+    assert sorted(map(sorted, found.arcs + found.edges)) == [["a", "b"], ["a", "c"]]
+
+
+@pytest.mark.parametrize("name", ["bic", "aic", "k2", "bdeu", "loglik"])
+def test_a_family_too_large_to_count_whole_has_its_true_score(name):
+    cells = np.random.default_rng(0).integers(110, size=(3, 2000))
+    cases = as_cases({x: list(map("s{}".format, v)) for x, v in zip("abc", cells, strict=True)})
+    scorer = Scorer(cases, name, 3.0)
+    assert scorer.family(2, [0, 1]) == pytest.approx(scorer.of_counts(cases.count([0, 1, 2])))
+
+
+def test_em_and_structural_em_say_when_they_stop_at_a_limit():
+    gappy = with_gaps(HEART.sample(1000, 0), 0.3)
+    assert "max_iterations=2" in em(HEART, gappy, max_iterations=2).note
+    assert em(HEART, gappy).note == ""
+    assert "max_rounds=1" in repr(networks.structural_em(gappy, completions=1, max_rounds=1))
 
 
 FORMS = {  # each goes against the data
