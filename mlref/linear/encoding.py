@@ -6,9 +6,8 @@
   and 0 if it has another.
 - A gap becomes the mean of each input: 0 for a number, and the value's share for an indicator.
 
-Our choices: an infinite number, and a value that no training row had, are gaps. A column keeps at
-most `MAX_VALUES` values, the commonest, and the rest are gaps too. Values that tie at that limit
-all go, so a long column of identifiers gives no input at all.
+Our choices: an infinite number, and a value that no training row had, are gaps. A long column of
+identifiers, in which no value comes twice, can say nothing of a new row and gives no input.
 """
 
 from collections.abc import Iterator
@@ -20,8 +19,12 @@ import numpy as np
 from mlref.backend import Array
 from mlref.data import Attribute, Table
 from mlref.errors import InputError
+from mlref.working import abridged, printable
 
-MAX_VALUES = 100
+MAX_VALUES = 1000
+LONG = 100
+"""A column with more values than this, each in one row only, holds identifiers."""
+
 MAX_CELLS = 200_000_000
 FARTHEST = 1e6
 """No input is further from 0 than this, so that no sum of them overflows."""
@@ -43,9 +46,16 @@ class Indicators(NamedTuple):
     @classmethod
     def of(cls, table: Table, column: int, weights: Array) -> "Indicators":
         """Choose the values of a column."""
-        counts = np.bincount(_codes(table.cells[:, column]) + 1, weights)[1:]
-        too_few = np.sort(counts)[-MAX_VALUES - 1] if len(counts) > MAX_VALUES else 0
-        values = np.flatnonzero(counts > too_few)
+        codes = _codes(table.cells[:, column])
+        counts = np.bincount(codes + 1, weights)[1:]
+        values = np.flatnonzero(counts)
+        if LONG < len(values) == np.count_nonzero(codes >= 0) and counts.max() <= 1:
+            values = values[:0]
+        if len(values) > MAX_VALUES:
+            raise InputError(
+                f"Column {table.attributes[column].name!r} has {len(values):,} values, and the "
+                f"limit is {MAX_VALUES:,}. Leave it out if it is an identifier, or merge values."
+            )
         return cls(column, values, counts[values] / counts[values].sum())
 
     def write(self, cells: Array, out: Array) -> None:
@@ -105,6 +115,13 @@ class Encoding:
             attribute = self.attributes[column]
             names += [f"{attribute.name} = {(attribute.labels or ())[v]}" for v in values]
         return names
+
+    @property
+    def notes(self) -> list[str]:
+        """A sentence on the nominal columns that give no input, if there are any."""
+        unused = [self.attributes[j].name for j, values, _ in self.nominal if not len(values)]
+        words = f"Left out, since no value comes twice: {printable(abridged(unused, ', '))}."
+        return [words] if unused else []
 
     def __call__(self, cells: Array) -> Array:
         """The inputs, of shape `(rows, width)`. Each input's rows lie together in memory."""

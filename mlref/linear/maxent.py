@@ -28,7 +28,6 @@ from mlref.linear.learner import LinearClassifier, Rows
 from mlref.progress import report
 from mlref.working import Step
 
-MAX_STEPS = 2000
 MAX_WORK = 4 * 10**9
 """The most classes times (inputs + 20) times (rows + 500), which is about what one step takes."""
 
@@ -71,7 +70,8 @@ class MaxEnt(LinearClassifier):
     Attributes:
         variance: The variance of the prior on each weight. Less keeps the weights smaller.
         tolerance: The search stops when no part of the gradient is larger.
-        converged_: Whether it got there within `MAX_STEPS` steps.
+        max_steps: The most steps that it may take.
+        converged_: Whether it got there. If not, the printed model says so.
 
     Examples:
         >>> rows, classes = [["a"]] * 4 + [["b"]] * 2, ["yes", "yes", "yes", "no", "yes", "no"]
@@ -82,12 +82,14 @@ class MaxEnt(LinearClassifier):
 
     variance: float = 1.0
     tolerance: float = 1e-4
+    max_steps: int = 2000
 
     name = "Maximum entropy"
 
     def _learn(self, rows: Rows, steps: list[Step] | None) -> None:
         require("variance", self.variance, above=0)
         require("tolerance", self.tolerance, above=0, at_most=1)
+        require("max_steps", self.max_steps, at_least=1, whole=True)
         _check_work(len(self.labels_), *rows.inputs.shape)
         total = float(rows.weights.sum())
         rows = rows._replace(weights=rows.weights / total)
@@ -101,7 +103,7 @@ class MaxEnt(LinearClassifier):
             report("Fitting the weights")
             history.append((point.value, np.abs(point.gradient).max()))
             self.converged_ = bool(history[-1][1] <= self.tolerance)
-            if self.converged_ or len(history) > MAX_STEPS:
+            if self.converged_ or len(history) > self.max_steps:
                 break
         self._keep(point.place[:, 1:], point.place[:, 0])
         if steps is not None:
@@ -111,6 +113,10 @@ class MaxEnt(LinearClassifier):
                 narration.descent(history, self.converged_),
                 narration.constraints(self.encoding_.names, self.labels_, observed, expected),
             ]
+
+    def _notes(self) -> list[str]:
+        short = f"The search stopped short of its tolerance (max_steps={self.max_steps})."
+        return super()._notes() + [short] * (not self.converged_)
 
 
 def _check_work(classes: int, rows: int, inputs: int) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from mlref.backend import Array
-from mlref.linear.encoding import MAX_VALUES, Encoding
+from mlref.linear.encoding import Encoding
 from mlref.working import Figures, Formula, Step, Working, abridged, amount, decimal
 
 MOST_ROWS, MOST_COLUMNS = 40, 6
@@ -51,7 +51,7 @@ def encoding(learned: Encoding) -> Working:
         ]
     if learned.nominal:
         steps.append(
-            f"Each nominal value becomes an input that is 1 or 0, up to {MAX_VALUES} for a column. "
+            "Each nominal value becomes an input that is 1 or 0. "
             "A gap becomes the value's share of the rows."
         )
     return Working("The inputs", steps)

@@ -14,7 +14,7 @@ from mlref.induction.tree import LEAF, NodeTests, Tree
 from mlref.linear.encoding import Encoding
 from mlref.linear.lda import discriminant
 from mlref.multivariate.narration import LinearLog
-from mlref.multivariate.space import DECIMALS, Discriminant, Space
+from mlref.multivariate.space import Discriminant, Space
 
 
 class LinearGrower:
@@ -26,9 +26,15 @@ class LinearGrower:
     """
 
     def __init__(
-        self, training: Examples, encoding: Encoding, rules: Rules, rows_per_input: float
+        self,
+        training: Examples,
+        encoding: Encoding,
+        rules: Rules,
+        rows_per_input: float,
+        decimals: int,
     ) -> None:
         self.training, self.rules, self.rows_per_input = training, rules, rows_per_input
+        self.decimals = decimals
         self.attributes = list(training.X.attributes)
         self.discriminants: dict[int, Discriminant] = {}
         self._space = Space(encoding(training.X.cells), training.X.weights)
@@ -77,7 +83,8 @@ class LinearGrower:
             None if space.weight is None else space.weight[here][used],
         )
         number, classes = len(self.discriminants) + 1, np.flatnonzero(is_common)
-        found = Discriminant(number, classes, coefficients, biases, inherited, len(self.attributes))
+        first = len(self.attributes)
+        found = Discriminant(number, classes, coefficients, biases, inherited, first, self.decimals)
         self.discriminants[level.start + node] = found
         labels = self.training.header.classes[classes[: len(found.built)]]
         self.attributes += [Attribute(f"P{number}({label})") for label in labels]
@@ -96,7 +103,7 @@ class LinearGrower:
         columns, tests = self.training.X.shape[1], tests.at(np.arange(len(paths)))
         for node in np.flatnonzero(tests.column >= columns):
             tests.column[node] = paths[node][tests.column[node] - columns]
-            tests.threshold[node] = tests.threshold[node].round(DECIMALS + 1)
+            tests.threshold[node] = tests.threshold[node].round(self.decimals + 1)
         return tests
 
 

@@ -59,6 +59,8 @@ class LinearTree(TreeModel):
         min_leaf: A test needs two branches with at least this weight of rows.
         max_depth: The most tests on the way to a leaf; `None` for no limit.
         confidence: That of C4.5's pruning. Less prunes more.
+        decimals: Built attributes are rounded to this many places, so that no test divides
+            probabilities that are all but 0 or 1, and a threshold can be printed in full.
 
     Examples:
         >>> points = np.random.default_rng(0).random((300, 2))
@@ -71,17 +73,19 @@ class LinearTree(TreeModel):
     min_leaf: float = 2
     max_depth: int | None = None
     confidence: float = 0.25
+    decimals: int = 4
 
     name = "A linear tree"
 
     def _fit(self, training: Examples, log: Log | None = None) -> None:
         require("rows_per_input", self.rows_per_input, at_least=1)
+        require("decimals", self.decimals, at_least=1, at_most=12, whole=True)
         rules = _Rules(min_leaf=self.min_leaf, max_depth=self.max_depth)
         pruning = ErrorBased(self.confidence, raising=False)
         rules._check(training)
         training = training.labelled()
         self.encoding_ = Encoding.of(training.X)
-        grower = LinearGrower(training, self.encoding_, rules, self.rows_per_input)
+        grower = LinearGrower(training, self.encoding_, rules, self.rows_per_input, self.decimals)
         told = None
         if log:
             told = narration.LinearLog(
@@ -153,7 +157,10 @@ class LinearTree(TreeModel):
 
     def _definitions(self) -> str:
         needed = self.discriminants_.values()
-        return "\n".join(narration.definition(d, self.encoding_, self.space_) for d in needed)
+        lines = [narration.definition(d, self.encoding_, self.space_) for d in needed]
+        if lines:
+            lines.append(f"Built attributes are rounded (decimals={self.decimals}).")
+        return "\n".join(lines + self.encoding_.notes)
 
 
 def _still_needed(

@@ -16,9 +16,6 @@ from mlref.induction.routing import Descent
 from mlref.induction.tree import LEAF, Tree
 from mlref.linear.learner import softmax
 
-DECIMALS = 4
-"""Built attributes are rounded, so that a threshold on one can be printed in full."""
-
 
 class Discriminant(NamedTuple):
     """The linear discriminant of one node, and the attributes that it builds.
@@ -30,6 +27,7 @@ class Discriminant(NamedTuple):
         biases: One for each of them.
         inherited: The attributes built above the node.
         first: The number of its own first attribute.
+        decimals: What its attributes are rounded to.
     """
 
     number: int
@@ -38,6 +36,7 @@ class Discriminant(NamedTuple):
     biases: Array
     inherited: tuple[int, ...]
     first: int
+    decimals: int
 
     @property
     def built(self) -> range:
@@ -47,7 +46,7 @@ class Discriminant(NamedTuple):
     def values(self, inputs: Array) -> Array:
         """Its attributes for some rows, of shape `(rows, built)`."""
         probabilities = softmax(self.coefficients @ inputs.T + self.biases[:, None])
-        return probabilities[: len(self.built)].T.round(DECIMALS)
+        return probabilities[: len(self.built)].T.round(self.decimals)
 
 
 class Space:

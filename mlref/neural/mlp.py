@@ -23,7 +23,7 @@ from mlref.linear.learner import Rows
 from mlref.linear.narration import spaced
 from mlref.neural import narration
 from mlref.neural.backpropagation import Network, backpropagate, forward
-from mlref.neural.online import OnlineClassifier, epochs_to_run, visits
+from mlref.neural.online import OnlineClassifier, drawn_visits, epochs_to_run
 from mlref.progress import report
 from mlref.working import Step, Working
 
@@ -73,12 +73,13 @@ class MLP(OnlineClassifier):
         random, inputs = generator(self.random_state), np.ascontiguousarray(rows.inputs)
         self.network_ = random_network(inputs.shape[1], self.hidden, len(self.labels_), random)
         moves = Network(*map(np.zeros_like, self.network_))
-        starts = range(0, len(visits(rows.weights)), self.batch)
+        due = self._due(rows.weights)
+        starts = range(0, round(due.sum()), self.batch)
         epochs = epochs_to_run(self.epochs, max(20, ceil(1000 / len(starts))))
         log = None if steps is None else narration.Training(self, rows, spaced(epochs))
         for epoch in range(epochs):
             report("Training the network", epoch / epochs)
-            order = self._order(rows.weights, random)
+            order = self._order(drawn_visits(due, random), random)
             for start in starts:
                 batch = order[start : start + self.batch]
                 found = backpropagate(self.network_, inputs.take(batch, 0), rows.classes[batch])

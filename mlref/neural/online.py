@@ -16,21 +16,28 @@ from mlref.linear.learner import ScoringClassifier
 from mlref.working import Step
 
 MAX_EPOCHS = 1_000_000
-MEAN_VISITS = 5
 
 
-def visits(weights: Array) -> Array:
-    """The row numbers of one *epoch*: each row as often as its weight, and at least once.
-
-    Weights that are not whole, or whose mean is above `MEAN_VISITS`, are scaled to that mean.
+def visits(due: Array) -> Array:
+    """The row numbers of one *epoch*: each row as often as is due, rounded, and at least once.
 
     Examples:
-        >>> print(visits(np.array([1.0, 3.0, 1.0])), visits(np.array([0.2, 0.8])))
-        [0 1 1 1 2] [0 0 1 1 1 1 1 1 1 1]
+        >>> print(visits(np.array([1.0, 3.0, 1.0])), visits(np.array([0.1, 3.9])))
+        [0 1 1 1 2] [0 1 1 1 1]
     """
-    if weights.mean() > MEAN_VISITS or (weights % 1).any():
-        weights = weights / weights.mean() * MEAN_VISITS
-    return np.repeat(np.arange(len(weights)), np.maximum(weights.round(), 1).astype(int))
+    return np.repeat(np.arange(len(due)), np.maximum(due.round(), 1).astype(int))
+
+
+def drawn_visits(due: Array, random: np.random.Generator) -> Array:
+    """The same, rounded up or down at random, so that on average each row gets just what is due.
+
+    Examples:
+        >>> print(drawn_visits(np.array([0.1, 3.9]), np.random.default_rng(0)))
+        [1 1 1 1]
+    """
+    if not (due % 1).any() and due.all():
+        return visits(due)
+    return due.cumsum()[:-1].searchsorted(np.arange(round(due.sum())) + random.random())
 
 
 def epochs_to_run(asked: int | None, usual: int) -> int:
@@ -55,14 +62,27 @@ class OnlineClassifier(ScoringClassifier):
 
     Attributes:
         shuffle: Whether to visit the rows in a random order, instead of the order given.
+        mean_visits: In an epoch a row is visited as often as its weight. But if the weights are
+            not whole, or their mean is above this, they are first scaled to this mean.
         random_state: The seed.
     """
 
     shuffle: bool = True
+    mean_visits: int = 5
     random_state: int | None = 0
 
     def _fit(self, training: Examples, steps: list[Step] | None = None) -> None:
+        require("mean_visits", self.mean_visits, at_least=1, at_most=1000, whole=True)
         super()._fit(_merged(training) if self.shuffle else training, steps)
 
-    def _order(self, weights: Array, random: np.random.Generator) -> Array:
-        return random.permutation(visits(weights)) if self.shuffle else visits(weights)
+    def _due(self, weights: Array) -> Array:
+        """How many visits each row should get in an epoch."""
+        self.is_scaled_ = bool(weights.mean() > self.mean_visits or (weights % 1).any())
+        return weights / weights.mean() * self.mean_visits if self.is_scaled_ else weights
+
+    def _order(self, rows: Array, random: np.random.Generator) -> Array:
+        return random.permutation(rows) if self.shuffle else rows
+
+    def _notes(self) -> list[str]:
+        scaled = f"An epoch's visits to each row were scaled (mean_visits={self.mean_visits})."
+        return super()._notes() + [scaled] * self.is_scaled_

@@ -27,7 +27,7 @@ from mlref.folds import generator
 from mlref.linear.learner import LinearClassifier, Rows
 from mlref.linear.narration import MOST_COLUMNS
 from mlref.neural import narration
-from mlref.neural.online import OnlineClassifier, epochs_to_run
+from mlref.neural.online import OnlineClassifier, epochs_to_run, visits
 from mlref.progress import report
 from mlref.working import Step
 
@@ -104,7 +104,7 @@ class Perceptron(OnlineClassifier, LinearClassifier):
     name = "The perceptron"
 
     def _learn(self, rows: Rows, steps: list[Step] | None) -> None:
-        order = self._order(rows.weights, generator(self.random_state))
+        order = self._order(visits(self._due(rows.weights)), generator(self.random_state))
         epochs = epochs_to_run(self.epochs, max(10, ceil(10_000 / len(order))))
         inputs, classes = np.ones((len(order), 1 + rows.inputs.shape[1])), rows.classes[order]
         inputs[:, 1:] = rows.inputs[order]

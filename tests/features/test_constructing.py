@@ -241,3 +241,17 @@ def test_too_many_conditions_are_refused():
 def test_the_command(run, name):
     result = run("fit", "vote", "--prepare", name, "--explain")
     assert result.status == 0 and "The new columns" in result.out
+
+
+def test_a_rare_value_of_a_column_of_many_can_be_a_condition():
+    town = np.r_[np.arange(1800) % 30, [30] * 40]
+    X = {"town": [f"t{n}" for n in town], "even": np.arange(len(town)) % 4 < 2}
+    found = Conjunctions().fit(X, (town == 30) & X["even"]).features_[0]
+    assert found.attribute.name == "(town = t30 and even = True)"
+
+
+def test_the_bounds_of_a_search_are_stated():
+    y = BITS[:, 0] & BITS[:, 1]
+    assert "(max_rows=200)" in FICUS(max_rows=200).fit(BITS, y).to_text()
+    assert "max_rows" not in FICUS().fit(BITS, y).to_text()
+    assert "patience=2" in MOfN(patience=2).fit_explained(BITS, y).to_text()

@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose
 from scipy.stats import chi2_contingency
 
 import mlref
-from mlref.data import Attribute, as_table
+from mlref.data import Attribute
 from mlref.display.linear_charts import discriminant_map
 from mlref.linear import LDA, Correspondence, Fisher, Majority, MaxEnt, encoding, lda
 from mlref.linear.encoding import Encoding
@@ -90,6 +90,8 @@ def test_maxent_says_when_it_stops_short():
     X, y, _ = cloud(0)
     model = MaxEnt(tolerance=1e-300)
     assert "stopped short" in str(model.fit_explained(X, y)) and not model.converged_
+    assert "(max_steps=2)" in MaxEnt(max_steps=2).fit(X, y).to_text()
+    assert "max_steps" not in MaxEnt().fit(X, y).to_text()
 
 
 def test_maxent_refuses_a_thousand_classes_of_three_thousand_inputs():
@@ -108,12 +110,19 @@ def test_standardising_does_not_depend_on_the_unit(unit, offset):
     assert_allclose(Encoding.of(table)(table.cells).ravel(), np.array([-1, 0, 1, 0, 0]) * 1.5**0.5)
 
 
-def test_identifiers_give_no_input_but_their_common_values_do():
-    names = [f"id{i}" for i in range(5000)]
-    table = as_table({"id": names, "town": ["big"] * 30 + ["small"] * 10 + names[40:]})
-    learned = Encoding.of(table)
-    assert learned.names == ["town = big", "town = small"]
-    assert learned(table.cells)[[0, 30, 40]].tolist() == [[1, 0], [0, 1], [0.75, 0.25]]
+def test_identifiers_give_no_input_and_the_model_says_so():
+    X = {"id": [f"id{i}" for i in range(5000)], "town": ["big", "small"] * 2500}
+    model = LDA().fit(X, np.arange(5000) % 2)
+    assert model.encoding_.names == ["town = big", "town = small"]
+    assert "Left out, since no value comes twice: id." in model.to_text()
+    with pytest.raises(mlref.InputError, match="'id' has 5,000 values"):
+        LDA().fit(X, np.arange(5000) % 2, np.full(5000, 2))
+
+
+def test_every_value_of_a_column_of_many_has_an_input():
+    town = np.arange(1500) % 300
+    X, y = {"town": [f"town {n}" for n in town]}, town % 7 < 3
+    assert MaxEnt().fit(X, y).score(X, y) == 1
 
 
 @pytest.mark.parametrize(("module", "limit"), [(encoding, "MAX_CELLS"), (lda, "MAX_SIDE")])

@@ -168,3 +168,10 @@ def test_bad_settings(setting):
 def test_the_command(run):
     result = run("fit", "iris", "--model", "linear-tree", "--explain")
     assert result.status == 0 and "softmax" in result.out
+
+
+def test_the_rounding_of_built_attributes_is_set_and_stated():
+    iris = mlref.datasets.load("iris")
+    model = LinearTree(decimals=2).fit(iris.X, iris.y)
+    doubled = 200 * model.tree_.tests.threshold[~model.tree_.is_leaf]  # midway between hundredths
+    assert doubled == pytest.approx(doubled.round()) and "(decimals=2)" in model.to_text()

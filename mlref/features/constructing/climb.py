@@ -9,9 +9,6 @@ from mlref.backend import Array
 from mlref.criteria import TOLERANCE, first_best
 from mlref.features.constructing.votes import Move
 
-PATIENCE = 5
-"""A climb ends after this many steps that find nothing better."""
-
 
 def coding_cost(n: int, conditions: int, choices_of_m: int = 1) -> float:
     r"""The bits that it takes to name $N$ of the $C$ conditions, and one of the choices of $M$.
@@ -33,12 +30,19 @@ class Climb:
         most: The most conditions.
         weight: The weight of the node's rows.
         first: Which conditions the climb may start from.
+        patience: The climb ends after this many steps that find nothing better.
     """
 
     def __init__(
-        self, choices_of_m: Callable[[int], range], most: int, weight: float, first: Array
+        self,
+        choices_of_m: Callable[[int], range],
+        most: int,
+        weight: float,
+        first: Array,
+        patience: int,
     ) -> None:
         self.choices_of_m, self.most, self.weight, self.first = choices_of_m, most, weight, first
+        self.patience = patience
         self.chosen = np.zeros(len(first), dtype=bool)
         self.moves: list[Move] = []
 
@@ -60,7 +64,7 @@ class Climb:
         return move
 
     def _is_stale(self) -> bool:
-        return len(self.moves) > PATIENCE and self.best in self.moves[:-PATIENCE]
+        return len(self.moves) > self.patience and self.best in self.moves[: -self.patience]
 
     def _drop(self, gains: Array) -> Move | None:
         """The best drop, if it beats all features of that size so far. So there are no loops."""

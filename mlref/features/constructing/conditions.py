@@ -9,41 +9,37 @@ from mlref.data import Examples, Header
 from mlref.rules.rule_list import Condition
 from mlref.trees import C45
 
-MOST_VALUES = 16
-MOST_THRESHOLDS = 4
-DEPTH = 6
 
+def questions(training: Examples, thresholds: int = 4, depth: int = 6) -> list[Condition]:
+    """A condition for each nominal value of more than one row, and for thresholds on numbers.
 
-def questions(training: Examples) -> list[Condition]:
-    """A condition for each common nominal value, and for the thresholds at the top of C4.5's tree.
-
-    A column with two values needs only one: the other is its negation.
+    Those are the top few of each column in a C4.5 tree of some depth. A column with two values
+    needs only one: the other is its negation.
     """
     found, weights = [], training.weights
-    thresholds = _thresholds(training)
+    cuts = _thresholds(training, depth)
     for column, attribute in enumerate(training.X.attributes):
         if attribute.labels is None:
-            found += [Condition(column, (), t, above=True) for t in thresholds[column]]
+            found += [Condition(column, (), t, above=True) for t in cuts[column][:thresholds]]
             continue
         cells = training.X.cells[:, column]
         known = ~np.isnan(cells)
         weight = np.bincount(cells[known].astype(int), weights[known])
-        values = np.argsort(-weight, kind="stable")[:MOST_VALUES]
-        values = np.sort(values[(weight[values] > 1) & (weight[values] < weight.sum())]).tolist()
+        values = np.flatnonzero((weight > 1) & (weight < weight.sum())).tolist()
         values = values[-1:] if len(attribute.labels) == 2 else values
         found += [Condition(column, (value,)) for value in values]
     return found
 
 
-def _thresholds(training: Examples) -> dict[int, list[float]]:
+def _thresholds(training: Examples, depth: int) -> dict[int, list[float]]:
     """Where a tree on the numeric columns alone cuts each of them, from the root down."""
     numeric = {j: a for j, a in enumerate(training.X.attributes) if a.labels is None}
     if not numeric:
         return {}
     numbers = training.with_columns([*numeric.values()], training.X.cells[:, [*numeric]])
-    tests = C45(pruning=None, max_depth=DEPTH).fit_examples(numbers).tree_.tests
+    tests = C45(pruning=None, max_depth=depth).fit_examples(numbers).tree_.tests
     return {
-        column: [*dict.fromkeys(tests.threshold[tests.column == place].tolist())][:MOST_THRESHOLDS]
+        column: [*dict.fromkeys(tests.threshold[tests.column == place].tolist())]
         for place, column in enumerate(numeric)
     }
 

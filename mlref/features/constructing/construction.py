@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import ClassVar, Protocol
 
 import numpy as np
 
@@ -45,11 +45,18 @@ class Construction(Preparation):
 
     Attributes:
         keep: The most features to add.
+        thresholds: The most conditions on a numeric column. They are its top tests in a C4.5 tree.
+        threshold_depth: The depth of that tree.
     """
 
     keep: int = 10
+    thresholds: int = 4
+    threshold_depth: int = 6
 
     supervised = True
+
+    limits: ClassVar[tuple[str, ...]] = ("keep", "thresholds", "threshold_depth")
+    """The parameters that bound the search, which its working states."""
 
     @abstractmethod
     def _construct(self, training: Examples, steps: list[Step] | None) -> list[Feature]:
@@ -57,6 +64,11 @@ class Construction(Preparation):
 
     def _prepare(self, training: Examples, steps: list[Step] | None) -> Examples:
         require("keep", self.keep, at_least=1, at_most=100, whole=True)
+        require("thresholds", self.thresholds, at_least=1, whole=True)
+        require("threshold_depth", self.threshold_depth, at_least=1, whole=True)
+        if steps is not None:
+            limits = ", ".join(f"{name}={getattr(self, name)}" for name in self.limits)
+            steps.append(f"The search is bounded by {limits}.")
         taken = set(training.X.names)  # an earlier step may have built the same feature
         found = self._construct(training.labelled(), steps)
         self.features_ = [f for f in found if f.attribute.name not in taken][: self.keep]

@@ -19,6 +19,7 @@ import numpy as np
 from mlref.criteria import TOLERANCE
 from mlref.data import Examples
 from mlref.errors import InputError, no_such, require
+from mlref.features.constructing.conditions import questions
 from mlref.features.constructing.construction import Construction, Feature, with_features
 from mlref.features.constructing.contexts import contexts, credit, gains, weighted
 from mlref.features.constructing.grammar import (
@@ -34,11 +35,6 @@ from mlref.features.constructing.narration import tell_context, tell_credit
 from mlref.folds import generator
 from mlref.trees import C45
 from mlref.working import Step, Working
-
-MOST_ROWS = 5000
-CONTEXTS = 4
-OFFERS = 3
-"""How many new features a context builds on, and how many it offers to the next tree."""
 
 
 def expression_cost(size: int, primitives: int, constructors: int) -> float:
@@ -61,7 +57,10 @@ class FICUS(Construction):
         grammar: `"all"`, `"arithmetic"`, `"logic"`, or a list of `Constructor`s.
         rounds: The most rounds. The search ends sooner if a round finds nothing new.
         beam: How many features of each kind a context builds with.
-        random_state: Seeds the sample that is searched, if there are over 5,000 rows.
+        contexts: How many nodes of the tree are searched in a round.
+        offers: How many new features a context builds on, and how many it offers to the next tree.
+        max_rows: Of more rows than this, a sample is searched, and the printed step says so.
+        random_state: The seed of that sample.
 
     Examples:
         >>> sides = np.random.default_rng(0).uniform(1, 5, size=(200, 2))
@@ -74,16 +73,22 @@ class FICUS(Construction):
     grammar: str | Sequence[Constructor] = "all"
     rounds: int = 2
     beam: int = 8
+    contexts: int = 4
+    offers: int = 3
+    max_rows: int = 5000
     random_state: int | None = 0
 
     name = "FICUS"
+    limits = (*Construction.limits, "rounds", "beam", "contexts", "offers", "max_rows")
 
     def _construct(self, training: Examples, steps: list[Step] | None) -> list[Feature]:
         self._check()
         random = generator(self.random_state)
-        if len(training.y) > MOST_ROWS:
-            training = training.only(random.choice(len(training.y), MOST_ROWS, replace=False))
-        basic, kept = primitives(training), list[Expression]()
+        self.is_sampled_ = len(training.y) > self.max_rows
+        if self.is_sampled_:
+            training = training.only(random.choice(len(training.y), self.max_rows, replace=False))
+        conditions = questions(training, self.thresholds, self.threshold_depth)
+        basic, kept = primitives(training, conditions), list[Expression]()
         table, tree = training, C45().fit_examples(training)
         for number in range(1, self.rounds + 1):
             working = Working(f"Round {number}")
@@ -92,7 +97,7 @@ class FICUS(Construction):
 
             # Generate: each context offers what beats the best that it has.
             offers = {feature.name: feature for feature in kept}
-            for node, weights in contexts(tree, table, CONTEXTS):
+            for node, weights in contexts(tree, table, self.contexts):
                 bar, new = self._generate(weighted(training, weights), basic, kept)
                 better = [each.feature for each in new if each.worth > bar.worth + TOLERANCE]
                 offers |= {feature.name: feature for feature in better}
@@ -112,6 +117,11 @@ class FICUS(Construction):
                 working.steps.append(tell_credit(features, bits, costs, kept))
         return [*kept]
 
+    def to_text(self) -> str:
+        """The new columns, one to a line, and whether only a sample was searched."""
+        sampled = f"\nA sample of the rows was searched (max_rows={self.max_rows})."
+        return super().to_text() + sampled * self.is_sampled_
+
     def _generate(
         self, context: Examples, basic: list[Expression], kept: list[Expression]
     ) -> tuple[Scored, list[Scored]]:
@@ -130,11 +140,11 @@ class FICUS(Construction):
         old = ranked(basic + kept)
         beam = [[s.feature for s in old if s.feature.kind == kind][: self.beam] for kind in KINDS]
         blocks = [feature for features in beam for feature in features]
-        first = ranked([*compose(self._rules, blocks, [])])[:OFFERS]
+        first = ranked([*compose(self._rules, blocks, [])])[: self.offers]
         second = ranked([*compose(self._rules, [s.feature for s in first], blocks)])
         # A column of labels may gain much just by having many values. Its conditions stand for it.
         bar = next((s for s in old if s.feature.kind != "label"), old[0])
-        return bar, _by_worth(first + second)[:OFFERS]
+        return bar, _by_worth(first + second)[: self.offers]
 
     @property
     def _rules(self) -> Sequence[Constructor]:
@@ -147,6 +157,9 @@ class FICUS(Construction):
     def _check(self) -> None:
         require("rounds", self.rounds, at_least=1, at_most=10, whole=True)
         require("beam", self.beam, at_least=2, at_most=30, whole=True)
+        require("contexts", self.contexts, at_least=1, whole=True)
+        require("offers", self.offers, at_least=1, at_most=30, whole=True)
+        require("max_rows", self.max_rows, at_least=2, whole=True)
         if isinstance(self.grammar, str):
             if self.grammar not in GRAMMARS:
                 raise no_such("grammar", self.grammar, GRAMMARS)

@@ -7,7 +7,6 @@ import numpy as np
 
 from mlref.backend import Array
 from mlref.data import Attribute, Examples
-from mlref.features.constructing.conditions import questions
 from mlref.features.constructing.construction import TRUTH
 from mlref.rules.rule_list import Condition
 
@@ -109,7 +108,7 @@ class Scored(NamedTuple):
     worth: float
 
 
-def primitives(training: Examples) -> list[Expression]:
+def primitives(training: Examples, questions: list[Condition]) -> list[Expression]:
     """What there is to build with at first: the columns, and conditions on them."""
     columns = [
         Expression(attribute, "number" if attribute.labels is None else "label", place)
@@ -117,7 +116,7 @@ def primitives(training: Examples) -> list[Expression]:
     ]
     return columns + [
         Expression(Attribute(condition.text(training.header), TRUTH), "truth", condition)
-        for condition in questions(training)
+        for condition in questions
     ]
 
 

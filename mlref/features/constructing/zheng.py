@@ -61,9 +61,13 @@ class Zheng(Construction):
 
     Attributes:
         max_conditions: The most conditions in one feature.
+        patience: A climb ends after this many steps that find nothing better.
     """
 
     max_conditions: int = 10
+    patience: int = 5
+
+    limits = (*Construction.limits, "max_conditions", "patience")
 
     sides: ClassVar[tuple[int, ...]] = (0, 1)
     """A condition and its negation gain the same but lead different ways, so both start a climb."""
@@ -74,7 +78,8 @@ class Zheng(Construction):
 
     def _construct(self, training: Examples, steps: list[Step] | None) -> list[Feature]:
         require("max_conditions", self.max_conditions, at_least=2, at_most=30, whole=True)
-        votes = Votes(training, questions(training))
+        require("patience", self.patience, at_least=1, whole=True)
+        votes = Votes(training, questions(training, self.thresholds, self.threshold_depth))
         found: dict[AtLeast, float] = {}
         level = [Part([], np.arange(len(training.y)))] if votes.conditions else []
         for _ in range(self.keep):  # a level at a time, and only its heaviest impure nodes
@@ -102,7 +107,10 @@ class Zheng(Construction):
         side = np.arange(len(votes.conditions)) % 2
         weights = [float(training.weights[rows].sum()) for rows in level]
         nodes = [
-            [Climb(self.choices_of_m, self.max_conditions, weight, side == s) for s in self.sides]
+            [
+                Climb(self.choices_of_m, self.max_conditions, weight, side == s, self.patience)
+                for s in self.sides
+            ]
             for weight in weights
         ]
         climbs = [climb for node in nodes for climb in node]
