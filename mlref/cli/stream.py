@@ -80,7 +80,10 @@ class FileRun(Run):
         """Report the test-then-train accuracy, if there is one."""
         if self.tested:
             self.report["test_then_train"] = self.tested
-            self.say("", measures_text("Testing each row before learning it", self.tested))
+            self.say(
+                "",
+                measures_text("Testing rows, a group at a time, before learning them", self.tested),
+            )
         else:
             advice = f"To load the file and cross-validate, add --cv {folds}."
             self.say(

@@ -44,8 +44,10 @@ def is_headed_like_one(name: str) -> bool:
 
 def is_count(cells: Array) -> bool:
     """Whether more than a handful of numbers go up, or down, in steps of 1."""
-    step = cells[1] - cells[0] if len(cells) > HANDFUL else 0
-    return bool(abs(step) == 1 and cells[0] % 1 == 0 and (np.diff(cells) == step).all())
+    if len(cells) <= HANDFUL or not abs(cells[0]) < 1e15 or cells[0] % 1:
+        return False
+    step = cells[1] - cells[0]
+    return bool(abs(step) == 1 and (cells == cells[0] + step * np.arange(len(cells))).all())
 
 
 def is_identifier(attribute: Attribute, cells: Array, is_first: bool) -> bool:

@@ -82,16 +82,14 @@ class ScoringClassifier(Classifier):
     def _fit_explained(self, training: Examples, depth: int) -> list[Step]:
         steps: list[Step] = []
         self._fit(training, steps)
-        return [*steps, self._model(), *self._notes()]
+        return [*steps, self._model(), *self.approximations()]
 
     def to_text(self) -> str:
         """The weights. Those of numeric columns apply to the standardised numbers."""
         self.fitted_header()
-        model = self._model()
-        model.steps += self._notes()
-        return model.to_text()
+        return self._model().to_text()
 
-    def _notes(self) -> list[str]:
+    def approximations(self) -> list[str]:
         """What the fit left out or cut short."""
         return self.encoding_.notes
 

@@ -114,9 +114,9 @@ class MaxEnt(LinearClassifier):
                 narration.constraints(self.encoding_.names, self.labels_, observed, expected),
             ]
 
-    def _notes(self) -> list[str]:
+    def approximations(self) -> list[str]:
         short = f"The search stopped short of its tolerance (max_steps={self.max_steps})."
-        return super()._notes() + [short] * (not self.converged_)
+        return super().approximations() + [short] * (not self.converged_)
 
 
 def _check_work(classes: int, rows: int, inputs: int) -> None:

@@ -83,6 +83,6 @@ class OnlineClassifier(ScoringClassifier):
     def _order(self, rows: Array, random: np.random.Generator) -> Array:
         return random.permutation(rows) if self.shuffle else rows
 
-    def _notes(self) -> list[str]:
+    def approximations(self) -> list[str]:
         scaled = f"An epoch's visits to each row were scaled (mean_visits={self.mean_visits})."
-        return super()._notes() + [scaled] * self.is_scaled_
+        return super().approximations() + [scaled] * self.is_scaled_

@@ -48,7 +48,7 @@ class StreamLearner(TreeModel):
         """What a new leaf will keep about the numeric columns."""
 
     @abstractmethod
-    def approximations(self, has_numbers: bool) -> list[str]:
+    def _approximations(self, has_numbers: bool) -> list[str]:
         """A sentence for each parameter that trades exactness for time or memory."""
 
     def patience(self, n: float) -> float:
@@ -175,13 +175,12 @@ class StreamLearner(TreeModel):
             nodes, self.header_, cells[0], ends, self._probabilities(cells)[0]
         )
 
-    def to_text(self) -> str:
-        """The tree, and once it has had `n_min` rows, the approximations that it rests on."""
-        if self._nodes[0].counts.sum() < self.n_min:
-            return super().to_text()
-        has_numbers = any(attribute.labels is None for attribute in self.header_.attributes)
-        stated = "\n".join(self.approximations(has_numbers))
-        return f"{super().to_text()}\n\n{stated}".rstrip()
+    def approximations(self) -> list[str]:
+        """Those that the tree rests on, once it has had `n_min` rows."""
+        has_numbers = any(a.labels is None for a in self.fitted_header().attributes)
+        return (
+            self._approximations(has_numbers) if self._nodes[0].counts.sum() >= self.n_min else []
+        )
 
     def working(self) -> Working:
         """The checks that were recorded since `restart(depth)`, and the tree."""

@@ -50,7 +50,7 @@ class VFDT(StreamLearner):
         """Counts only, so a leaf does not grow with the stream."""
         return IntervalCounts.empty(columns, self.thresholds)
 
-    def approximations(self, has_numbers: bool) -> list[str]:
+    def _approximations(self, has_numbers: bool) -> list[str]:
         """The fixed thresholds."""
         words = f"A leaf cuts a number only at fixed places (thresholds={self.thresholds})."
         return [words] if has_numbers else []

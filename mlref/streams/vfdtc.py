@@ -62,7 +62,7 @@ class VFDTc(StreamLearner):
         """`n_min` rows, or the share `min_growth` of those so far if that is more."""
         return max(self.n_min, n * self.min_growth)
 
-    def approximations(self, has_numbers: bool) -> list[str]:
+    def _approximations(self, has_numbers: bool) -> list[str]:
         """The intervals of naive Bayes, and the checks that a large leaf skips."""
         stated = []
         if has_numbers and self.naive_bayes:

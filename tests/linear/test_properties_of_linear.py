@@ -90,8 +90,8 @@ def test_maxent_says_when_it_stops_short():
     X, y, _ = cloud(0)
     model = MaxEnt(tolerance=1e-300)
     assert "stopped short" in str(model.fit_explained(X, y)) and not model.converged_
-    assert "(max_steps=2)" in MaxEnt(max_steps=2).fit(X, y).to_text()
-    assert "max_steps" not in MaxEnt().fit(X, y).to_text()
+    assert "(max_steps=2)" in str(MaxEnt(max_steps=2).fit(X, y))
+    assert "max_steps" not in str(MaxEnt().fit(X, y))
 
 
 def test_maxent_refuses_a_thousand_classes_of_three_thousand_inputs():
@@ -114,7 +114,7 @@ def test_identifiers_give_no_input_and_the_model_says_so():
     X = {"id": [f"id{i}" for i in range(5000)], "town": ["big", "small"] * 2500}
     model = LDA().fit(X, np.arange(5000) % 2)
     assert model.encoding_.names == ["town = big", "town = small"]
-    assert "Left out, since no value comes twice: id." in model.to_text()
+    assert "Left out, since no value comes twice: id." in str(model)
     with pytest.raises(mlref.InputError, match="'id' has 5,000 values"):
         LDA().fit(X, np.arange(5000) % 2, np.full(5000, 2))
 

@@ -109,5 +109,5 @@ def test_a_rare_row_among_many_copies_counts_for_its_share():
     X, y = [["u"]] * 1000 + [["v"]] * 1000, ["a"] * 990 + ["b"] * 1010
     model = MLP().fit(X, y)
     assert model.predict_proba([["u"]])[0, 1] == pytest.approx(0.01, abs=0.01)
-    assert "(mean_visits=5)" in model.to_text()
-    assert "mean_visits" not in Perceptron(mean_visits=1000).fit(X, y).to_text()
+    assert "(mean_visits=5)" in str(model)
+    assert "mean_visits" not in str(Perceptron(mean_visits=1000).fit(X, y))

@@ -255,12 +255,12 @@ def test_the_approximations_are_parameters_and_the_tree_states_them():
     x = np.tile(np.arange(200.0), 20)[:, None]
     y = x[:, 0] > 100
     assert VFDT(thresholds=200).fit(x, y).root_.threshold == 100
-    assert "(thresholds=16)" in VFDT().fit(x, y).to_text()
-    assert "(bins=10)" in VFDTc().fit(x, y).to_text()
+    assert "(thresholds=16)" in str(VFDT().fit(x, y))
+    assert "(bins=10)" in str(VFDTc().fit(x, y))
     y = np.arange(8400) % 3  # two equal columns tie until the bound falls below tau, at row 8,099
     checks = mlref.explain(VFDTc(min_growth=0), np.c_[y, y], y)["At the root"].values["checks"]
     assert checks[-1].n == 8200
-    assert "(min_growth=0.0625)" in VFDTc().fit(np.c_[y, y], y).to_text()
+    assert "(min_growth=0.0625)" in str(VFDTc().fit(np.c_[y, y], y))
     assert "groups" in repr(prequential(VFDT(), [(x, x[:, 0] > 100)]))
 
 
