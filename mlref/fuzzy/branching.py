@@ -14,6 +14,9 @@ from mlref.induction.tree import NodeTests
 
 _MAX_TERMS = 2**31
 
+NO_BRANCH = _MAX_TERMS - 1
+"""Where a merged test sends a term that is in none of its branches."""
+
 
 class Pieces(NamedTuple):
     """Parts of some entries: the entry that each is from, its branch, and how well it matches."""
@@ -21,6 +24,10 @@ class Pieces(NamedTuple):
     entry: Array
     branch: Array
     degree: Array
+
+    def where(self, mask: Array) -> "Pieces":
+        """The pieces for which `mask` is true."""
+        return Pieces(*(field[mask] for field in self))
 
 
 class Brancher:
@@ -56,13 +63,13 @@ class Brancher:
         return (pieces if self.merged is None else self._merge(entries, pieces)), unknown
 
     def _merge(self, entries: Entries, pieces: Pieces) -> Pieces:
-        """Add up the terms of each branch. A term that is in no branch leads to an empty one."""
+        """Add up the terms of each branch, and those of `NO_BRANCH`."""
         assert self.merged is not None
         xp, (keys, branches) = array_namespace(entries.row), self.merged
-        node, empty = entries.node.take(pieces.entry), _MAX_TERMS - 1
+        node = entries.node.take(pieces.entry)
         wanted = node * _MAX_TERMS + pieces.branch
         found = xp.searchsorted(keys, wanted)
-        branch = xp.where(keys.take(found) == wanted, branches.take(found), empty)
+        branch = xp.where(keys.take(found) == wanted, branches.take(found), NO_BRANCH)
         branch = xp.where(self.has_merged.take(node), branch, pieces.branch)
         pairs, pair = renumber(pieces.entry * _MAX_TERMS + branch, len(entries) * _MAX_TERMS)
         degree = xp.minimum(count([pair], [len(pairs)], pieces.degree), 1)

@@ -3,6 +3,7 @@
 Each method takes one column's known values, and gives the centres for `Variable.around`.
 """
 
+import itertools
 import math
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
@@ -11,9 +12,6 @@ import numpy as np
 
 from mlref.backend import Array
 from mlref.criteria import TINY, shares
-
-DRAWS = 1000
-"""How many values Kohonen's method sees. Clustering sees a longer column as this many quantiles."""
 
 
 class Column(NamedTuple):
@@ -63,14 +61,14 @@ def c_means(
     x: Array,
     context: Array = 1.0,
     weights: Array = 1.0,
-    rounds: int = 100,
+    rounds: int | None = None,
     tolerance: float = 1e-6,
 ) -> Array:
     r"""Fuzzy c-means (Bezdek, 1981), within a context (Pedrycz and Sosnowski, 2000).
 
     Each value $x_j$ shares its membership $f_j$ in the context among the centres, by nearness.
     Each centre then moves to the mean of what it holds. With $f_j = 1$ this is plain c-means. It
-    stops when no centre moves by more than `tolerance` times the range.
+    stops when no centre moves by more than `tolerance` times the range, or after any `rounds`.
 
     $$u_{ij} = \frac{f_j}{\sum_l (d_{ij} / d_{lj})^2}, \qquad
     v_i = \frac{\sum_j u_{ij}^2 x_j}{\sum_j u_{ij}^2}$$
@@ -81,12 +79,12 @@ def c_means(
     """
     scale = np.abs(x).max() or 1  # squares of very large or small numbers would not fit a float
     v, x = np.asarray(centres) / scale, np.asarray(x) / scale
-    settled = tolerance * np.ptp(x)
-    for _ in range(rounds):
+    settled = max(tolerance * np.ptp(x), 1e-12)  # a smaller move may be mere rounding
+    for _ in itertools.islice(itertools.count(), rounds):
         nearness = 1 / ((x - v[:, None]) ** 2 + TINY)  # a value on a centre gives it everything
         u = nearness / nearness.sum(axis=0) * context
         v, before = shares(u**2 * weights) @ x, v
-        if np.abs(v - before).max() <= settled:
+        if not np.abs(v - before).max() > settled:
             break
     return v * scale
 
@@ -97,9 +95,9 @@ def by_quantiles(column: Column, k: int, random: np.random.Generator) -> Array:
     return centres if len(set(centres)) == k else quantiles(np.unique(column.values), k)
 
 
-def by_kohonen(column: Column, k: int, random: np.random.Generator) -> Array:
-    """Kohonen's centres, started evenly over the range."""
-    values = quantiles(column.values, DRAWS, column.weights)
+def by_kohonen(column: Column, k: int, random: np.random.Generator, draws: int = 1000) -> Array:
+    """Kohonen's centres, started evenly over the range. The draws are quantiles, shuffled."""
+    values = quantiles(column.values, draws, column.weights)
     share = np.linspace(0, 1, k)
     start = column.values.min() * (1 - share) + column.values.max() * share
     return kohonen(start, random.permutation(values).tolist())
@@ -107,9 +105,8 @@ def by_kohonen(column: Column, k: int, random: np.random.Generator) -> Array:
 
 def by_c_means(column: Column, k: int, random: np.random.Generator) -> Array:
     """The centres of c-means, started at the quantiles."""
-    x, weights = column.values, column.weights
-    if len(x) > DRAWS:
-        x, weights = quantiles(x, DRAWS, weights), np.ones(DRAWS)
+    x, place = np.unique(column.values, return_inverse=True)  # equal values act as one heavier one
+    weights = np.bincount(place, column.weights)
     return c_means(np.unique(by_quantiles(column, k, random)), x, weights=weights, tolerance=1e-3)
 
 
@@ -127,7 +124,7 @@ def by_context(column: Column, k: int, random: np.random.Generator) -> Array:
     return np.concatenate([by_c_means(part, each, random) for part in parts])
 
 
-METHODS = {
+METHODS: dict[str, Callable[..., Array]] = {
     "quantiles": by_quantiles,
     "kohonen": by_kohonen,
     "c-means": by_c_means,

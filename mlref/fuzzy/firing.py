@@ -1,7 +1,7 @@
 """A fuzzy rule, and how strongly rows fire it: to the least of its conditions.
 
-An unknown value meets every condition. Most rows fail some condition outright, so they are set
-aside first, and only the others' memberships are compared.
+Most rows fail some condition outright, so they are set aside first, and only the others'
+memberships are compared.
 """
 
 from collections.abc import Sequence
@@ -30,12 +30,17 @@ class FuzzyRule(NamedTuple):
 
 
 class Matcher:
-    """How well the rows of a table meet conditions. Rules share conditions, so each is cached."""
+    """How well the rows of a table meet conditions. Rules share conditions, so each is cached.
 
-    def __init__(self, slots: Sequence[Slots]) -> None:
+    Args:
+        slots: The rows' memberships.
+        missing: How well a missing value meets a condition.
+    """
+
+    def __init__(self, slots: Sequence[Slots], missing: float) -> None:
         self.n_rows = slots[0].term.shape[1]
         remember = lru_cache(max(64, 20_000_000 // max(self.n_rows, 1)))
-        self._degree = remember(lambda c: slots[c.variable].degree_in(c.terms, unknown=1.0))
+        self._degree = remember(lambda c: slots[c.variable].degree_in(c.terms, missing))
         self._fails = remember(lambda c: (self._degree(c) == 0).view(np.uint8))
 
     def rows(self, conditions: Sequence[Condition], failing: int = 0) -> Array:

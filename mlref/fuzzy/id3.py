@@ -61,6 +61,8 @@ class FuzzyID3(FuzzyTree):
         petallength = high: Iris-virginica (43.85/5.25)
         <BLANKLINE>
         petallength: low up to 1.4749, medium at 4.3524, high from 5.7026
+        <BLANKLINE>
+        The tree reaches its depth limit (max_depth=1).
     """
 
     criterion: str = "gain"
@@ -119,8 +121,8 @@ class FuzzyID3(FuzzyTree):
 
     @property
     def division(self) -> Division:
-        """An unknown value matches each of n branches by 1/n."""
-        return Division(t_norm_called(self.t_norm), False, self.max_paths)
+        """A missing value matches each of n branches by 1/n."""
+        return Division(t_norm_called(self.t_norm), True, self.max_paths)
 
     def _probabilities(self, cells: Array) -> Array:
         return self.inference.probabilities(self.tree_, self.vocabulary_, self.max_paths, cells)

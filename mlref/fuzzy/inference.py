@@ -7,21 +7,23 @@
 | $g_2$ | Passes that strength to what the leaf holds | Product or min |
 | $g_3$ | Combines, inside a leaf and then across leaves | All classes or one; all leaves or one |
 
-Our choice: a piece that meets an empty branch, or is not among its row's `max_paths` strongest, is
-answered by the node that it has reached.
+Our choices: a piece that meets an empty branch, or that `max_paths` stops, is answered by the node
+that it has reached. A count is not a degree of truth, so $g_2$ applies to a leaf's class shares,
+and the leaf's size multiplies the result. Classes that tie under min are told apart by the product.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
 from mlref.backend import Array, array_namespace, block_size, to_device, to_host
-from mlref.counting import count
-from mlref.criteria import first_best, shares
+from mlref.counting import count, minimum_by_group
+from mlref.criteria import TINY, TOLERANCE, first_best, shares
 from mlref.errors import no_such
 from mlref.fuzzy.branching import Brancher
 from mlref.fuzzy.memberships import Memberships
-from mlref.fuzzy.paths import strongest
+from mlref.fuzzy.paths import rows_at_once, strongest
 from mlref.fuzzy.sets import T_NORMS
 from mlref.fuzzy.vocabulary import Vocabulary
 from mlref.induction.entries import Entries
@@ -36,6 +38,25 @@ _CHOICES = {
 }
 
 
+class Held(NamedTuple):
+    """What each node holds: its class shares $p_{lc}$, and the size $n_l$ that multiplies them."""
+
+    shares: Array
+    size: Array
+
+
+def break_ties(scores: Array, evidence: Array) -> Array:
+    """Classes that tie for a row's highest score keep it in proportion to other `evidence`.
+
+    Examples:
+        >>> print(break_ties(np.array([[0.6, 0.6, 0.2]]), np.array([1, 2, 7])))
+        [[0.3 0.6 0.2]]
+    """
+    tied = scores >= scores.max(axis=1, keepdims=True) * (1 - TOLERANCE)
+    most = (evidence * tied).max(axis=1, keepdims=True)
+    return np.where(tied & (most > 0), scores * (evidence * tied / (most + TINY)), scores)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Inference:
     r"""The operators. The defaults are Umano's: $\mathrm{score}_c = \sum_l s_l\, p_{lc}$.
@@ -43,9 +64,9 @@ class Inference:
     Attributes:
         g1: `"product"`, `"min"` or `"lukasiewicz"`.
         g2: `"product"` or `"min"`.
-        leaf: What a leaf holds: its class `"shares"`, or its `"counts"`.
+        leaf: What a leaf holds: its class `"shares"`, or its `"counts"`, so that its size matters.
         inside: Whether `"all"` its classes speak, or only its `"majority"`.
-        across: Whether to `"sum"` over the leaves, or take only the `"best"`, the strongest.
+        across: Whether to `"sum"` over the leaves, or only over the `"best"`, the strongest.
     """
 
     g1: str = "product"
@@ -59,34 +80,45 @@ class Inference:
             if getattr(self, name) not in choices:
                 raise no_such(f"choice of {name} called", getattr(self, name), choices)
 
-    def held(self, tree: Tree) -> Array:
-        """What each node holds. An inner node weighs as much as an average leaf below it."""
-        held = shares(tree.evidence())
+    def held(self, tree: Tree) -> Held:
+        """What each node holds, on the backend. An inner node has the size of its average leaf."""
+        p, size = shares(tree.evidence()), np.ones(len(tree))
         if self.leaf == "counts":
-            leaves = tree.sum_over_leaves(np.ones(len(tree)))
-            held = held * (tree.sum_over_leaves(tree.counts.sum(axis=1)) / leaves)[:, None]
+            size = tree.sum_over_leaves(tree.counts.sum(axis=1)) / tree.sum_over_leaves(size)
         if self.inside == "majority":
-            held = held * (np.arange(held.shape[1]) == first_best(shares(held))[:, None])
-        return held
+            p = p * (np.arange(p.shape[1]) == first_best(p)[:, None])
+        return Held(to_device(np.asfortranarray(p)), to_device(size))
 
-    def scores(self, ends: Entries, held: Array, rows: int) -> Array:
-        """The score of each class for each row, from where its pieces end and how strongly."""
-        if self.across == "best":
-            ends = ends.where(strongest(ends, rows, 1))
-        passed = (T_NORMS[self.g2](ends.weights, p.take(ends.node)) for p in held.T)
-        return array_namespace(held).stack([count([ends.row], [rows], p) for p in passed], axis=1)
+    def answering(self, ends: Entries, rows: int) -> Entries:
+        """The pieces that have a say: all, or each row's strongest and any that tie with it."""
+        if self.across == "sum":
+            return ends
+        best = -minimum_by_group(ends.row, rows, -ends.weights)
+        return ends.where(ends.weights >= best.take(ends.row) * (1 - TOLERANCE))
+
+    def scores(self, ends: Entries, held: Held, rows: int) -> Array:
+        r"""Each row's $\mathrm{score}_c = \sum_l n_l\, g_2(s_l, p_{lc})$, from where it ends."""
+        ends = self.answering(ends, rows)
+        g2, size = T_NORMS[self.g2], held.size.take(ends.node)
+        passed = (size * g2(ends.weights, p.take(ends.node)) for p in held.shares.T)
+        return array_namespace(size).stack([count([ends.row], [rows], p) for p in passed], axis=1)
 
     def probabilities(
         self, tree: Tree, vocabulary: Vocabulary, max_paths: int | None, cells: Array
     ) -> Array:
         """Each row's scores, scaled to add up to 1. If they are all 0, the root answers."""
-        held, descent = to_device(self.held(tree)), FuzzyDescent(tree, self.g1, max_paths)
-        scores = np.empty((len(cells), held.shape[1]))
+        held, descent = self.held(tree), FuzzyDescent(tree, self.g1, max_paths)
+        scores = np.empty((len(cells), tree.counts.shape[1]))
         step = max(256, 16 * block_size() // max(cells.shape[1], 32))
+        step = min(step, rows_at_once(tree))
         for start in range(0, len(cells), step):
             block = cells[start : start + step]
             ends = descent.finish(Memberships.of(vocabulary.fuzzify(block)))
-            scores[start : start + step] = to_host(self.scores(ends, held, len(block)))
+            found = to_host(self.scores(ends, held, len(block)))
+            if self.g2 == "min":  # it gives the same to every class whose share is above s_l
+                by_product = replace(self, g2="product").scores(ends, held, len(block))
+                found = break_ties(found, to_host(by_product))
+            scores[start : start + step] = found
         scores[~scores.any(axis=1)] = tree.evidence(0)
         return shares(scores)
 

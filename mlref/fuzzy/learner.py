@@ -17,6 +17,7 @@ from mlref.estimator import DEPTH, Classifier
 from mlref.folds import generator
 from mlref.fuzzy.centres import METHODS
 from mlref.fuzzy.narration.growth import FuzzyLog, tell_terms
+from mlref.fuzzy.paths import approximation
 from mlref.fuzzy.search import FuzzySearch, Measure
 from mlref.fuzzy.training import Division, FuzzyTrainingSet
 from mlref.fuzzy.variables import Variable
@@ -67,20 +68,23 @@ class FuzzyTree(FuzzyClassifier, TreeModel, Rules):
         terms: How many terms to learn for each of the others.
         centres: How: `"quantiles"`, `"kohonen"`, `"c-means"` or `"context"`.
         max_depth: The most tests on the way to a leaf; `None` for no limit.
-        max_paths: How many paths one row follows at once, its strongest; `None` for all.
+        max_paths: `None` for the exact tree. A number asks for a quicker approximation, in which a
+            row follows only so many paths at once, its strongest.
         merge: Branches at least this similar are merged (0.8 is usual); `None` for no merging.
         pruning: `None`, or a method that needs only the tree's counts. No branch is ever raised.
         random_state: The seed of Kohonen's method.
+        draws: How many values of each column Kohonen's method draws.
     """
 
     variables: Sequence[Variable] = ()
     terms: int = 5
     centres: str = "c-means"
     max_depth: int | None = None
-    max_paths: int | None = 8
+    max_paths: int | None = None
     merge: float | None = None
     pruning: Pruning | None = None
     random_state: int | None = 0
+    draws: int = 1000
 
     @property
     @abstractmethod
@@ -117,21 +121,25 @@ class FuzzyTree(FuzzyClassifier, TreeModel, Rules):
         self._check(training)
         training, pruning = training.labelled(), by_counts_alone(self.pruning, self.name)
         centres = partial(METHODS[self.centres], k=self.terms, random=generator(self.random_state))
+        if self.centres == "kohonen":
+            centres = partial(centres, draws=self.draws)
         self.vocabulary_ = Vocabulary.of(training, self.variables, centres)
         data = FuzzyTrainingSet(training, self.vocabulary_, self.division)
 
         told = FuzzyLog(self.vocabulary_.header, self, log.depth) if log else None
         grown = grow(data, data.at_root, FuzzySearch(data, self, told).choose)
-        self.tree_ = grown.cut(grown.n_children == 0)  # `max_paths` may leave a test with no rows
+        self.tree_ = grown.cut(grown.n_children == 0)  # a test may have passed no row on
         if log and told:
             log.header = self.vocabulary_.header
             log.sections += [tell_terms(self.vocabulary_, data.slots), told.working(self.tree_)]
         if pruning:
+            self.tree_ = self.tree_.cut(self.tree_.n_children == 1)  # pruning assumes two or more
             pruned = pruning.prune(_adding_up(self.tree_), None, log)
             self.tree_ = replace(pruned, counts=self.tree_.counts[self.tree_.originals(pruned)])
 
     def _check(self, training: Examples) -> None:
         require("terms", self.terms, at_least=2, at_most=MAX_TERMS, whole=True)
+        require("draws", self.draws, at_least=1, at_most=1_000_000, whole=True)
         if self.centres not in METHODS:
             raise no_such("way to find centres called", self.centres, METHODS)
         for name, least in (("max_depth", 0), ("max_paths", 2)):
@@ -154,9 +162,18 @@ class FuzzyTree(FuzzyClassifier, TreeModel, Rules):
         """What the terms mean, for each numeric column that the tree tests."""
         return self.vocabulary_.legend(set(self.tree_.tests.column.tolist()))
 
+    def limits(self) -> str:
+        """A line for each parameter that cut the work short."""
+        lines = []
+        if self.centres == "kohonen" and len(self.variables_) > len(self.variables):
+            lines.append(f"Kohonen's method learned terms from a sample (draws={self.draws}).")
+        if self.depth_ == self.max_depth:
+            lines.append(f"The tree reaches its depth limit (max_depth={self.max_depth}).")
+        return "\n".join([*lines, approximation(self.max_paths)]).rstrip()
+
     def to_text(self) -> str:
-        """The tree, with each leaf's `(weight/errors)`, and then what its terms mean."""
-        return f"{super().to_text()}\n\n{self.legend()}".rstrip()
+        """The tree, with each leaf's `(weight/errors)`, what its terms mean, and its limits."""
+        return "\n\n".join(filter(None, [super().to_text(), self.legend(), self.limits()]))
 
 
 def _adding_up(tree: Tree) -> Tree:

@@ -1,18 +1,47 @@
-"""Keeping a fuzzy tree's work bounded.
+"""How many paths rows follow.
 
 A row that is partly in two terms goes down both branches, so its pieces can double at every level.
-Each row therefore follows only its strongest paths. A level then holds at most that many entries
-for each row, however deep the tree.
+All of them are followed, and a tree that would not fit in memory is refused. `max_paths` asks for
+an approximation instead, in which each row follows only its strongest paths.
 """
 
 import numpy as np
 
 from mlref.backend import Array, array_namespace
 from mlref.counting import sort_with_order
+from mlref.errors import InputError
 from mlref.induction.entries import Entries
+from mlref.induction.tree import Tree
+
+MAX_PIECES = 25_000_000
+"""The most pieces of rows, and class counts, that are held at once. They take about 3 GB."""
 
 _GRADES = 2**20
 """Memberships are compared on a logarithmic scale of this many steps, which hides rounding."""
+
+
+def check_size(pieces: int, max_paths: int | None) -> None:
+    """Refuse an exact tree that needs too many pieces. `max_paths` sets a bound of its own."""
+    if max_paths is None and pieces > MAX_PIECES:
+        raise InputError(
+            f"Rows go down several branches at once, and this tree would hold over {MAX_PIECES:,} "
+            "pieces of them. Set max_depth, take a sample, or set max_paths=8 for an approximate "
+            "tree in which each row follows only its 8 strongest paths."
+        )
+
+
+def rows_at_once(tree: Tree) -> int:
+    """How many rows can be classified together, even if each of them reaches every node."""
+    return max(1, MAX_PIECES // len(tree))
+
+
+def approximation(max_paths: int | None) -> str:
+    """What a printed model says about `max_paths`, which is nothing if the model is exact."""
+    if max_paths is None:
+        return ""
+    return (
+        f"This is an approximation: a row follows only its strongest paths (max_paths={max_paths})."
+    )
 
 
 def strongest(entries: Entries, rows: int, most: int | None) -> Array:

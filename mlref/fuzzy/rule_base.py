@@ -3,12 +3,14 @@
 AND is `min`. A rule fires to the least of its conditions, and a class takes the strongest of its
 rules. See `firing.py` and `simplifying.py`. Rules are worked out on the CPU.
 
-Our choices: rules that simplify to the same one are kept once, and if no rule fires, the answer is
-the classes' shares of the training set.
+Our choices: a rule is for its path's truest class, judged on the rows whose values are known; rules
+that simplify to the same one are kept once; a tie goes to a class with a rule that known values
+fire, and then to the commoner class; and if no rule fires, the answer is the classes' shares of the
+training set.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -19,6 +21,7 @@ from mlref.criteria import first_best, shares
 from mlref.data import Examples
 from mlref.errors import InputError
 from mlref.fuzzy.firing import Condition, FuzzyRule, Matcher
+from mlref.fuzzy.inference import break_ties
 from mlref.fuzzy.simplifying import Judge
 from mlref.fuzzy.vocabulary import Vocabulary
 from mlref.induction.tree import NOWHERE, Tree
@@ -37,16 +40,20 @@ class RuleBase:
         prior: The answer when none fires.
         vocabulary: The terms.
         histories: For each leaf, its rule and then that rule after each drop.
+        weighted: Whether a rule's strength is multiplied by its truth level.
+        missing: How well a missing value meets a condition, in classifying.
     """
 
     rules: list[FuzzyRule]
     prior: Array
     vocabulary: Vocabulary
     histories: list[list[FuzzyRule]]
+    weighted: bool = False
+    missing: float = 1.0
 
     @classmethod
     def of(cls, tree: Tree, vocabulary: Vocabulary, training: Examples, simplify: bool) -> Self:
-        """The rules of a tree, judged on its training rows."""
+        """The rules of a tree, judged on its training rows. They classify as the paper's do."""
         training, paths = training.labelled(), list(_paths(tree))
         if sum(len(conditions) for conditions, _ in paths) * len(training.y) > MAX_WORK:
             raise InputError(
@@ -68,19 +75,23 @@ class RuleBase:
 
     def firings(self, cells: Array) -> Iterator[tuple[FuzzyRule, Array, Array]]:
         """Each rule, the rows that fire it, and how strongly."""
-        matcher = Matcher(self.vocabulary.fuzzify(cells))
+        matcher = Matcher(self.vocabulary.fuzzify(cells), self.missing)
         return ((rule, *matcher.firing(rule.conditions)) for rule in self.rules)
 
     def memberships(self, cells: Array) -> Array:
         """Each row's membership in each class: that of the class's strongest rule."""
         classes = np.zeros((len(self.prior), len(cells)))
         for rule, rows, strength in self.firings(cells):
-            classes[rule.label, rows] = np.maximum(classes[rule.label, rows], strength)
+            support = strength * rule.truth if self.weighted else strength
+            classes[rule.label, rows] = np.maximum(classes[rule.label, rows], support)
         return classes.T
 
     def probabilities(self, cells: Array) -> Array:
-        """The memberships, scaled to add up to 1."""
+        """The memberships, with their ties broken, scaled to add up to 1."""
         classes = self.memberships(cells)
+        if self.missing:
+            classes = break_ties(classes, replace(self, missing=0.0).memberships(cells))
+        classes = break_ties(classes, self.prior)
         return np.where(classes.any(axis=1, keepdims=True), shares(classes), self.prior)
 
     def words(self, rule: FuzzyRule) -> str:

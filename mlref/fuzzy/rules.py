@@ -1,6 +1,11 @@
-"""Classifying by the rules of a fuzzy tree, in place of the tree. See `rule_base.py`."""
+"""Classifying by the rules of a fuzzy tree, in place of the tree. See `rule_base.py`.
 
-from dataclasses import dataclass
+Simplified rules overlap, and on nominal values every rule that fires does so wholly. So a rule's
+strength is multiplied by its truth level, which lets the truer rule win. That is our choice, and so
+is that a missing value meets no condition.
+"""
+
+from dataclasses import dataclass, replace
 
 from mlref.backend import Array
 from mlref.data import Examples
@@ -43,7 +48,8 @@ class FuzzyRules(FuzzyClassifier):
 
     def _extract(self, training: Examples) -> None:
         tree = self.model_
-        self.rules_ = RuleBase.of(tree.tree_, tree.vocabulary_, training, self.simplify)
+        rules = RuleBase.of(tree.tree_, tree.vocabulary_, training, self.simplify)
+        self.rules_ = replace(rules, weighted=True, missing=0.0)
 
     def _probabilities(self, cells: Array) -> Array:
         return self.rules_.probabilities(cells)
@@ -52,6 +58,7 @@ class FuzzyRules(FuzzyClassifier):
         return tell_firing(self.rules_, cells)
 
     def to_text(self) -> str:
-        """The rules, and then what their terms mean."""
+        """The rules, what their terms mean, and the limits that shaped their tree."""
         self.fitted_header()
-        return f"{self.rules_}\n\n{self.rules_.vocabulary.legend(self.rules_.tested)}".rstrip()
+        legend = self.rules_.vocabulary.legend(self.rules_.tested)
+        return "\n\n".join(filter(None, [str(self.rules_), legend, self.model_.limits()]))

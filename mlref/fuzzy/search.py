@@ -74,6 +74,8 @@ class FuzzySearch(Search):
     def _merge(self, level: Level, entries: Entries, tests: NodeTests, least: float) -> None:
         """Try the tests, and group the terms whose children turn out alike."""
         parent, term, below = self.data.divide(entries, tests)
+        if not len(parent):
+            return
         counts = self.data.class_counts(below, len(parent))
         for family in np.split(np.arange(len(parent)), np.flatnonzero(np.diff(parent)) + 1):
             groups = merged_branches(counts[family], least)

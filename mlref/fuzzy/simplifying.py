@@ -13,16 +13,21 @@ from mlref.fuzzy.vocabulary import Vocabulary
 
 
 class Judge:
-    """Works out truth levels on the training rows."""
+    """Works out truth levels on the training rows. A missing value is no evidence for a rule."""
 
     def __init__(self, vocabulary: Vocabulary, training: Examples) -> None:
-        self.matcher = Matcher(vocabulary.fuzzify(training.X.cells))
+        self.matcher = Matcher(vocabulary.fuzzify(training.X.cells), missing=0.0)
         self.training, self.weights = training, training.weights
 
     def rule(self, conditions: tuple[Condition, ...], label: int) -> FuzzyRule:
-        """A rule, with its truth level."""
-        truth = self._truth(label, *self.matcher.firing(conditions))
-        return FuzzyRule(conditions, label, float(truth))
+        """The rule for the truest class of some conditions. On a tie, that is `label`."""
+        rows, firing = self.matcher.firing(conditions)
+        degrees = self.training.degrees
+        seen = self.training.y.take(rows) if degrees is None else degrees[rows].nonzero()[1]
+        labels = [label, *np.unique(seen).tolist()]
+        truths = [float(self._truth(each, rows, firing)) for each in labels]
+        best = first_best(truths)
+        return FuzzyRule(conditions, labels[best], truths[best])
 
     def drops(self, rule: FuzzyRule) -> Iterator[FuzzyRule]:
         """Drop one condition at a time, the best first, while the truth level does not fall."""

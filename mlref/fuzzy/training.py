@@ -13,9 +13,9 @@ import numpy as np
 from mlref.backend import Array, array_namespace, to_host
 from mlref.counting import count, renumber
 from mlref.data import Examples
-from mlref.fuzzy.branching import Brancher
+from mlref.fuzzy.branching import NO_BRANCH, Brancher
 from mlref.fuzzy.memberships import Memberships, Slots
-from mlref.fuzzy.paths import strongest
+from mlref.fuzzy.paths import check_size, strongest
 from mlref.fuzzy.sets import TNorm
 from mlref.fuzzy.vocabulary import Vocabulary
 from mlref.induction.entries import Entries
@@ -29,12 +29,12 @@ class Division(NamedTuple):
 
     Attributes:
         t_norm: The AND of a row's membership in a node and its match with a branch.
-        gap_matches_all: Whether an unknown value matches each of $n$ branches wholly, not by $1/n$.
-        max_paths: How many pieces of one row may go on at each level.
+        shares_missing: Whether a missing value matches each of $n$ branches by $1/n$, or none.
+        max_paths: How many pieces of one row may go on at each level; `None` for all.
     """
 
     t_norm: TNorm
-    gap_matches_all: bool
+    shares_missing: bool
     max_paths: int | None
 
 
@@ -107,26 +107,29 @@ class FuzzyTrainingSet(TrainingSet):
     def divide(self, entries: Entries, tests: NodeTests) -> tuple[Array, Array, Entries]:
         """Move entries down one level. Gives each child's parent and branch, and their entries."""
         xp, nodes = array_namespace(entries.row), len(tests.column)
-        brancher = Brancher(tests, self.division.t_norm)
+        brancher, max_paths = Brancher(tests, self.division.t_norm), self.division.max_paths
         entries = entries.where((brancher.variable != LEAF).take(entries.node))
         pieces, unknown = brancher.match(entries, self.memberships)
+        if brancher.merged is not None:  # a term whose own child was empty joined no branch
+            pieces = pieces.where(pieces.branch != NO_BRANCH)
 
         # There is a child for each (parent, branch) that some known value takes.
         terms = int(self.ranks.n_values.max())
         keys = entries.node.take(pieces.entry) * terms + pieces.branch
         taken, child = renumber(keys, nodes * terms)
         parent, branch = taken // terms, taken % terms
+        check_size(len(child) + len(taken) * self.n_classes, max_paths)
         below = brancher.below(entries, pieces.entry, child, pieces.degree)
 
-        # An unknown value goes to all the children of its node.
-        if len(unknown):
+        # A missing value goes to all the children of its node.
+        if len(unknown) and self.division.shares_missing:
             n = xp.bincount(parent, minlength=nodes)
-            degree = xp.ones(len(parent)) if self.division.gap_matches_all else 1 / n.take(parent)
-            spread = brancher.spread(entries, unknown, n.cumsum() - n, n, degree)
+            check_size(len(below) + int(n.take(entries.node.take(unknown)).sum()), max_paths)
+            spread = brancher.spread(entries, unknown, n.cumsum() - n, n, 1 / n.take(parent))
             below = Entries.join([below, spread])
 
-        # Weak pieces are dropped, and so is any child that had no others.
+        # Pieces of membership 0 or past `max_paths` are dropped, and so is a child with no others.
         below = below.where(below.weights > 0)
-        below = below.where(strongest(below, self.n_rows, self.division.max_paths))
+        below = below.where(strongest(below, self.n_rows, max_paths))
         filled, child = renumber(below.node, len(taken))
         return to_host(parent.take(filled)), to_host(branch.take(filled)), below.moved(child)

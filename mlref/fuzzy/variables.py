@@ -76,6 +76,30 @@ class Variable:
         values = np.ascontiguousarray(values, dtype=float)
         return np.array([term(values) for term in self.terms.values()]).T
 
+    def matches(self, values: Array) -> Array:
+        """The memberships as a tree uses them: a value that no term covers is in the nearest term.
+
+        Of terms that are equally near, it takes the one that is 1 nearest to it, or is shared.
+
+        Examples:
+            >>> x = Variable("x", {"low": Triangle(0, 1, 2), "high": Triangle(3, 4, 5)})
+            >>> print(x.matches(np.array([4.5, 9, 2.5])))
+            [[0.  0.5]
+             [0.  1. ]
+             [0.5 0.5]]
+        """
+        degrees = self.memberships(values)
+        uncovered = degrees.sum(axis=1) == 0
+        if uncovered.any():
+            a, b, c, d = np.array([(t.a, t.b, t.c, t.d) for t in self.terms.values()]).T
+            x = values[uncovered, None].clip(a.min(), d.max())
+            nearest = np.ones((len(x), len(a)), dtype=bool)
+            for start, end in ((a, d), (b, c)):
+                distance = np.where(nearest, abs(x - x.clip(start, end)), inf)
+                nearest &= distance == distance.min(axis=1, keepdims=True)
+            degrees[uncovered] = shares(nearest)
+        return degrees
+
     def defuzzify(self, scores: Array) -> Array:
         r"""Back from a score for each term to a number (Janikow, 1998).
 

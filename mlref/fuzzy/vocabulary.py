@@ -7,7 +7,7 @@
 | Nominal | Its values, each wholly true or false |
 | Numeric columns called `Wind:Windy`, `Wind:Calm` | One variable, whose memberships they hold |
 
-A value that no term covers counts as unknown. A constant column has one term, and is never tested.
+A number that no term covers is in the nearest. A constant column has one term, and is never tested.
 """
 
 from collections.abc import Callable, Collection, Iterator, Sequence
@@ -86,7 +86,7 @@ class Vocabulary:
     def _slots(self, place: int, cells: Array) -> Slots:
         columns = self.columns[place]
         if place in self.variables:
-            return Slots.of(self.variables[place].memberships(cells[:, columns[0]]))
+            return Slots.of(self.variables[place].matches(cells[:, columns[0]]))
         if len(columns) == 1:
             return Slots.crisp(cells[:, columns[0]])
         name = self.header.attributes[place].name

@@ -12,8 +12,9 @@ The significance level $\alpha$ ignores weak evidence. At the root it applies to
 lower down to the path. It never applies to the classes or to truth levels. That reading gives the
 known figures for the paper's example.
 
-Our choices: a variable is credited for its known values only, and by default a rule has at most
-five conditions. On noisy data the paper's tree grows a leaf for every few rows.
+Our choices: a variable is credited for its known values only, and a training row stops at a test of
+a value that it lacks. By default a rule has at most five conditions, since on noisy data the
+paper's tree grows a leaf for every few rows.
 """
 
 from dataclasses import dataclass
@@ -96,8 +97,8 @@ class YuanShaw(FuzzyTree):
 
     @property
     def division(self) -> Division:
-        """An unknown value is wholly in every term."""
-        return Division(minimum, True, self.max_paths)
+        """A missing value is no evidence for any branch."""
+        return Division(minimum, False, self.max_paths)
 
     def _fit(self, training: Examples) -> None:
         super()._fit(training)
@@ -123,5 +124,5 @@ class YuanShaw(FuzzyTree):
         require("beta", self.beta, above=0, at_most=1)
 
     def to_text(self) -> str:
-        """The tree, what its terms mean, and the rules that classify."""
+        """The tree, what its terms mean, the limits that shaped it, and the rules that classify."""
         return f"{super().to_text()}\n\n{self.rules_}"

@@ -86,3 +86,49 @@ def answer(node, row, strength=1.0):
         return sum(answer(child, row, strength / len(children)) for child in children.values())
     here = counts, None, {}
     return sum(answer(children.get(t, here), row, strength * mu) for t, mu in enumerate(row[v]))
+
+
+def dense(model, X):
+    """Each column's memberships in a fitted model's terms, with NaN rows for missing values."""
+    variables = []
+    for attribute, column in zip(X.attributes, X.cells.T, strict=True):
+        if attribute.labels is None:
+            variables.append(model.variables_[attribute.name].memberships(column))
+        else:
+            crisp = column[:, None] == np.arange(len(attribute.labels))
+            variables.append(np.where(np.isnan(column)[:, None], np.nan, crisp))
+    return variables
+
+
+def yuan_shaw(variables, classes, x, used=(), alpha=0.5, beta=0.7):
+    """Yuan and Shaw's tree, in the form that `Plain.grow` gives."""
+
+    def counts(x):
+        return np.minimum(x[:, None], classes).sum(axis=0)
+
+    if len(used) == 5 or (used and counts(x).max() / x.sum() > beta + 1e-6):
+        return counts(x), None, {}
+    evidence, reductions = x * (x >= alpha), {}
+    for v, terms in enumerate(variables):
+        known, terms = ~np.isnan(terms[:, 0]), np.nan_to_num(terms)
+        children = [np.minimum(evidence, mu if used else mu * (mu >= alpha)) for mu in terms.T]
+        if v not in used and sum(child.any() for child in children) > 1:
+            left = np.average([G(counts(c)) for c in children], weights=np.sum(children, axis=1))
+            share = counts(evidence * known).sum() / counts(evidence).sum()
+            reductions[v] = share * (G(counts(evidence * known)) - left)
+    best = max(reductions.values(), default=0)
+    if used and best < 1e-6:
+        return counts(x), None, {}
+    v = next(v for v in reductions if reductions[v] >= best - 1e-6)
+    below = {t: np.minimum(x, mu) for t, mu in enumerate(np.nan_to_num(variables[v]).T)}
+    grown = {t: yuan_shaw(variables, classes, c, (*used, v)) for t, c in below.items() if c.any()}
+    return counts(x), v, grown
+
+
+def assert_same_tree(root, plain):
+    pending = [(root, plain)]
+    while pending:
+        node, (counts, v, children) = pending.pop()
+        np.testing.assert_allclose(node.counts, counts, atol=1e-9)
+        assert node.tree.tests.column[node.number] == (-1 if v is None else v)
+        pending += [(node.branches[t].child, child) for t, child in children.items()]

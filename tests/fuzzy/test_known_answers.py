@@ -46,12 +46,19 @@ def test_umanos_inference():
     ("settings", "expected"),
     [
         ({"g2": "min"}, [0.6 + 0.2, 0.25 + 0.3]),
+        ({"g2": "min", "leaf": "counts"}, [4 * 0.6 + 5 * 0.2, 4 * 0.25 + 5 * 0.3]),
         ({"inside": "majority", "leaf": "counts"}, [0.6 * 3, 0.3 * 4]),
         ({"across": "best", "leaf": "counts"}, [0.6 * 3, 0.6 * 1]),
     ],
 )
 def test_the_other_operators(settings, expected):
     assert blend(Inference(**settings), [0.6, 0.3]) == approx(expected)
+
+
+def test_the_best_leaf_is_the_strongest_however_narrowly_and_equals_share_the_answer():
+    best = Inference(across="best")
+    assert blend(best, [0.5, 0.5001]) == approx([0.5001 * 0.2, 0.5001 * 0.8])
+    assert blend(best, [0.5, 0.5]) == approx([0.5 * (0.75 + 0.2), 0.5 * (0.25 + 0.8)])
 
 
 @pytest.mark.parametrize(

@@ -100,7 +100,7 @@ def best_soft_cut(value, y, weight, deviations, min_leaf):
 def test_every_node_has_the_cut_of_greatest_fuzzy_gain(seed, width, gaps, weighted):
     X, y = random_table(seed, 50, [None] * 2, classes=3, gaps=gaps, weighted=weighted)
     data = examples(X, y)
-    model = PengFlach(width=width, pruning=None, max_paths=None, max_depth=4).fit(X, y)
+    model = PengFlach(width=width, pruning=None, max_depth=4).fit(X, y)
     for node, weight in memberships(model.root_, X.cells, data.weights):
         assert node.counts == pytest.approx(np.bincount(data.y, weight, 3), abs=1e-9)
         if node.attribute:
@@ -179,7 +179,7 @@ def test_a_regression_split_is_carts_and_then_the_best_width():
 
 
 def grown(X, y, **settings):
-    return SoftTree(held_out=0, tuning=None, max_paths=None, **settings).fit(X, y)
+    return SoftTree(held_out=0, tuning=None, **settings).fit(X, y)
 
 
 def with_ramps(model, ramps):
@@ -232,11 +232,18 @@ def test_backfitting_does_as_well_as_a_general_optimiser():
     assert errors[-1] < 1.005 * 2 * least_squares(misses, first, max_nfev=30).cost
 
 
+def test_backfitting_goes_on_until_it_has_converged():
+    X, y = slanted(60)
+    rows = Sample(X, 1.0 - y, np.ones(60), None)
+    tuned, errors = backfit(grown(X, y, max_depth=3).trees_[0], rows)
+    assert errors[-1] < 0.95 * errors[10] and backfit(tuned, rows)[1][-1] > 0.99 * errors[-1]
+
+
 @settings(max_examples=5)
 @given(seeds)
 def test_predictions_are_membership_times_label(seed):
     X, y = random_table(seed, 120, [None, None, 2], gaps=0.1)
-    peng, soft = (kind(max_paths=None).fit(X, y) for kind in (PengFlach, SoftTree))
+    peng, soft = (kind().fit(X, y) for kind in (PengFlach, SoftTree))
     assert peng.predict_proba(X) == pytest.approx(output(peng.root_, X.cells))
     assert soft.predict_proba(X)[:, 0] == pytest.approx(output(soft.root_, X.cells).clip(0, 1))
 
@@ -359,9 +366,10 @@ def test_too_many_running_sums_are_refused():
 
 
 @BOTH
-def test_cupy_gives_numpys_model(learner, cupy):
+@pytest.mark.parametrize("max_paths", [None, 3])
+def test_cupy_gives_numpys_model(learner, max_paths, cupy):
     X, y = random_table(1, 150, MIXED, classes=3, gaps=0.1, weighted=True)
-    model = learner(max_paths=3)
+    model = learner(max_paths=max_paths)
     expected, text = model.fit(X, y).predict_proba(X), model.to_text()
     with mlref.use_backend("cupy"):
         assert model.fit_explained(X, y).to_text() and model.explain(X[0]).to_text()

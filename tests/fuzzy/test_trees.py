@@ -12,14 +12,28 @@ from pytest import approx
 import mlref
 from mlref.display.fuzzy_charts import membership_functions
 from mlref.evaluation import cross_validate
-from mlref.fuzzy import FuzzyID3, FuzzyRules, Janikow, Triangle, Variable, YuanShaw, fuzzy_class
-from mlref.fuzzy.centres import METHODS
+from mlref.fuzzy import (
+    FuzzyID3,
+    FuzzyRules,
+    Inference,
+    Janikow,
+    PengFlach,
+    SoftTree,
+    Trapezoid,
+    Triangle,
+    Variable,
+    YuanShaw,
+    fuzzy_class,
+    paths,
+)
+from mlref.fuzzy.centres import METHODS, c_means
 from mlref.fuzzy.scores import CRITERIA
 from mlref.fuzzy.training import FuzzyTrainingSet
-from mlref.pruning import ErrorBased, MinimumError, ReducedError
+from mlref.pruning import CostComplexity, ErrorBased, MinimumError, ReducedError
 from mlref.trees import ID3
-from tests.fuzzy.plain import Plain, answer
+from tests.fuzzy.plain import Plain, answer, assert_same_tree, dense
 from tests.generate import random_table
+from tests.workings import assert_adds_up
 
 IRIS, SPORTS = mlref.datasets.load("iris"), mlref.datasets.load("sports")
 NO_THRESHOLDS = {"purity": 1, "min_leaf": 0, "min_weight": 0}
@@ -50,15 +64,10 @@ def test_the_tree_and_its_answers_are_the_recursions(
     classes = random_memberships(random, rows, 3) if fuzzy else np.eye(3)[np.arange(rows) % 3]
     weights = random.choice([0.5, 1, 3], rows) if weighted else np.ones(rows)
 
-    model = FuzzyID3(criterion=criterion, t_norm=t_norm, max_paths=None)
+    model = FuzzyID3(criterion=criterion, t_norm=t_norm)
     model.fit(X, classes if fuzzy else classes.argmax(axis=1), weights)
     plain = Plain(variables, classes, weights, model).grow(np.ones(rows))
-    pending = [(model.root_, plain)]
-    while pending:
-        node, (counts, v, children) = pending.pop()
-        assert node.counts == approx(counts)
-        assert node.tree.tests.column[node.number] == (-1 if v is None else v)
-        pending += [(node.branches[t].child, child) for t, child in children.items()]
+    assert_same_tree(model.root_, plain)
     answers = np.array([answer(plain, [terms[row] for terms in variables]) for row in range(rows)])
     assert model.predict_proba(X) == approx(answers / answers.sum(axis=1, keepdims=True))
 
@@ -92,9 +101,93 @@ def test_centres_find_three_heaps_whatever_the_unit(centres):
 
 
 @pytest.mark.parametrize("centres", METHODS)
-def test_a_rare_flag_keeps_its_own_term(centres):
-    flag = (np.arange(200) < 6) * 1
-    assert FuzzyID3(centres=centres).fit({"x": flag}, flag).score({"x": flag}, flag) == 1
+@pytest.mark.parametrize("rows", [200, 20_000])
+def test_a_rare_flag_keeps_its_own_term(centres, rows):
+    flag = (np.arange(rows) < 6) * 1
+    model = FuzzyID3(centres=centres, purity=1).fit({"x": flag}, flag)
+    assert model.score({"x": flag}, flag) == 1
+
+
+def test_c_means_sees_every_row_of_a_long_column():
+    x = np.random.default_rng(0).exponential(size=3000).round(3) ** 3
+    v = np.quantile(x, [0.25, 0.75], method="inverted_cdf")
+    while True:
+        u = np.abs(x - v[::-1, None]) ** 2 / ((x - v[:, None]) ** 2).sum(axis=0)
+        v, before = u**2 @ x / (u**2).sum(axis=1), v
+        if np.abs(v - before).max() <= 1e-3 * np.ptp(x):
+            break
+    low, high = FuzzyID3(terms=2).fit({"x": x}, x > 1).variables_["x"].terms.values()
+    assert [low.c, high.b] == approx(v)
+
+
+def test_c_means_runs_until_it_settles():
+    x = np.linspace(0, 1, 201)
+    centres = np.sort(c_means(np.linspace(0, 0.1, 12), x))
+    assert centres == approx(1 - centres[::-1], abs=1e-3)  # the values are symmetric
+
+
+def test_kohonens_draws_are_a_parameter_that_the_model_states():
+    model = YuanShaw(draws=1).fit({"x": [0, 1, 2, 3, 10]}, list("aabbb"))
+    low, medium, high = model.variables_["x"].terms.values()
+    assert [low.c, medium.b, high.b] == [1, 5, 10]  # the median pulls 0 half way to 2
+    assert "draws=1)" in model.to_text()
+    assert "draws" not in YuanShaw().fit(SPORTS.X, SPORTS.y).to_text()
+
+
+def test_the_default_is_exact_where_rows_follow_many_paths():
+    X, y = random_table(0, 60, [None] * 6, gaps=0.1, distinct=1000)
+    model = FuzzyID3(terms=2, t_norm="min").fit(X, y)
+    variables, classes = dense(model, X), np.asarray(y)[:, None] == model.header_.classes
+    plain = Plain(variables, classes * 1.0, np.ones(60), model).grow(np.ones(60))
+    assert_same_tree(model.root_, plain)
+    answers = np.array([answer(plain, [terms[row] for terms in variables]) for row in range(60)])
+    assert model.predict_proba(X) == approx(answers)
+    assert FuzzyID3(terms=2, t_norm="min", max_paths=8).fit(X, y).predict_proba(X) != approx(
+        answers
+    )
+
+
+@pytest.mark.parametrize("learner", [FuzzyID3, Janikow, YuanShaw, PengFlach, SoftTree])
+def test_too_many_pieces_are_refused_and_max_paths_is_a_stated_remedy(learner, monkeypatch):
+    X, y = random_table(0, 200, [None] * 4, gaps=0.2, distinct=1000)
+    exact = learner().fit(X, y)
+    answers = exact.predict_proba(X)
+    monkeypatch.setattr(paths, "MAX_PIECES", 220)
+    assert exact.predict_proba(X) == approx(answers)  # a few rows at a time
+    with pytest.raises(mlref.InputError, match=r"over 220 pieces.*max_paths=8"):
+        learner().fit(X, y)
+    assert "max_paths" not in exact.to_text()
+    assert "approximation" in (text := learner(max_paths=8).fit(X, y).to_text())
+    assert "max_paths=8" in text
+
+
+def test_rules_state_the_limits_of_their_tree():
+    assert "max_depth=3" in FuzzyRules().fit(IRIS.X, IRIS.y).to_text()
+    text = FuzzyRules(model=FuzzyID3(max_paths=2, max_depth=9)).fit(IRIS.X, IRIS.y).to_text()
+    assert "max_paths=2" in text and "max_depth" not in text
+
+
+@pytest.mark.parametrize("setting", [{}, {"max_paths": 8}, {"t_norm": "lukasiewicz"}], ids=str)
+def test_merging_where_a_term_has_no_child_of_its_own(setting):
+    data = mlref.datasets.load("diabetes")
+    model = Janikow(merge=0.8, **setting).fit(data.X, data.y)
+    tree, inner = model.tree_, np.flatnonzero(~model.tree_.is_leaf)
+    branches = [len(tree.tests.subsets[node] or range(5)) for node in tree.parent[1:]]
+    assert any(tree.tests.subsets[inner]) and (tree.branch[1:] < branches).all()
+    assert model.score(data.X, data.y) > 0.75  # the majority is 0.65
+
+
+@pytest.mark.parametrize("g1", ["min", "product"])
+@pytest.mark.parametrize("leaf", ["shares", "counts"])
+@pytest.mark.parametrize("across", ["sum", "best"])
+def test_under_min_the_commoner_class_of_the_leaves_wins(g1, leaf, across):
+    X = {"x:low": [1] * 10 + [0] * 10, "x:high": [0] * 10 + [1] * 10}
+    inference = Inference(g1=g1, g2="min", leaf=leaf, across=across)
+    for depth in (0, 1):
+        model = Janikow(inference=inference, max_depth=depth).fit(X, list("aaaabbbbbbaaabbbbbbb"))
+        for row in ({"x:low": 1, "x:high": 0}, {"x:low": 0.2, "x:high": 0.1}):
+            working = model.explain(row)
+            assert working.values["probabilities"][1] > 0.59 and assert_adds_up(working)
 
 
 def test_a_level_holds_at_most_max_paths_entries_for_each_row(monkeypatch):
@@ -157,11 +250,20 @@ def test_each_way_to_keep_a_tree_small(learner, setting):
     assert 2 < small.n_leaves_ < whole.n_leaves_ and small.score(IRIS.X, IRIS.y) > 0.9
 
 
-def test_a_value_that_no_term_covers_is_unknown():
-    x = Variable("x", {"low": Triangle(0, 1, 3), "high": Triangle(1, 3, 4)})
-    model = FuzzyID3(variables=[x]).fit({"x": [1, 1, 1, 3, 3, 9]}, list("aaabbb"))
-    assert [child.counts for _, child in model.root_.branches] == [[3, 0.5], [0, 2.5]]
-    assert model.predict_proba({"x": [9]}) == approx(model.predict_proba({"x": [None]}))
+@pytest.mark.parametrize("learner", [FuzzyID3, Janikow, YuanShaw])
+def test_a_value_that_no_term_covers_is_in_the_nearest(learner):
+    terms = {
+        "low": Triangle(60, 90, 120),
+        "high": Triangle(130, 150, 180),
+        "very high": Trapezoid(150, 170, 180, 180),
+    }
+    X, y = {"x": [90, 90, 90, 20, 150, 150, 175, 200]}, list("aaaabbcc")
+    model = learner(variables=[Variable("x", terms)]).fit(X, y)
+    counts = [child.counts for _, child in model.root_.branches]
+    assert np.array(counts) == approx(np.array([[4, 0, 0], [0, 2, 1 / 6], [0, 0, 2]]))
+    beyond = {"x": [-1e308, 60, 120, 124, 126, 130, 181, 1e308]}
+    assert "".join(model.predict(beyond)) == "aaaabbcc"
+    assert model.predict_proba({"x": [181]}).tolist() == [[0, 0, 1]]
 
 
 @pytest.mark.parametrize(
@@ -258,6 +360,14 @@ def test_a_node_whose_pieces_are_all_too_weak_to_go_on_is_a_leaf():
     X, y = random_table(1, 200, [None] * 6, gaps=0.1, distinct=6)
     tree = Janikow(terms=3, max_paths=4, min_leaf=0, min_weight=0).fit(X, y).tree_
     assert (tree.is_leaf == (tree.n_children == 0)).all()
+
+
+def test_pruning_a_test_that_max_paths_left_with_one_branch():
+    X, y = random_table(1, 200, [None] * 6, gaps=0.1, distinct=6)
+    model = Janikow(terms=3, max_paths=2, min_leaf=0, min_weight=0)
+    assert 1 in model.fit(X, y).tree_.n_children
+    model.pruning = CostComplexity(alpha=0.001)
+    assert 1 not in model.fit(X, y).tree_.n_children and model.depth_ > 0
 
 
 def test_the_picture_of_a_variable_draws_its_memberships():

@@ -9,6 +9,7 @@ import numpy as np
 from mlref.backend import Array
 from mlref.data import Attribute, Examples, Header
 from mlref.errors import listing, require
+from mlref.fuzzy.paths import approximation
 from mlref.fuzzy.soft.ramps import RampTree
 from mlref.induction.model import TreeModel
 from mlref.induction.narration.log import Log
@@ -90,12 +91,20 @@ class SoftModel(TreeModel):
     Attributes:
         min_leaf: A test needs two branches with at least this weight of rows.
         max_depth: The most tests on the way to a leaf; `None` for no limit.
-        max_paths: How many pieces of one row go on from each level; `None` for all.
+        max_paths: `None` for the exact tree. A number asks for a quicker approximation, in which
+            only so many pieces of a row, its strongest, go on from each level.
     """
 
     min_leaf: float = 2
     max_depth: int | None = None
-    max_paths: int | None = 16
+    max_paths: int | None = None
+
+    def to_text(self) -> str:
+        """The model, and then whether it is an approximation."""
+        return f"{self._trees_text()}\n\n{approximation(self.max_paths)}".rstrip()
+
+    def _trees_text(self) -> str:
+        return super().to_text()
 
     def _check(self, training: Examples) -> None:
         CART(min_leaf=self.min_leaf, max_depth=self.max_depth)._check(training)

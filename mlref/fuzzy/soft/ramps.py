@@ -3,8 +3,8 @@
 A row on a ramp becomes two entries, whose weights are its memberships in the two children. So
 memberships multiply along a path. Nominal tests and gaps work as in a crisp tree.
 
-Only a row's `max_paths` strongest pieces go on from each level. A weaker piece stops at the node
-that it has reached, and that node answers for it.
+If `max_paths` is set, only so many of a row's pieces, its strongest, go on from each level. A
+weaker piece stops at the node that it has reached, and that node answers for it.
 """
 
 from collections.abc import Callable, Iterator
@@ -13,7 +13,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mlref.backend import Array, array_namespace, block_size, to_device, to_host
-from mlref.fuzzy.paths import strongest
+from mlref.fuzzy.paths import check_size, rows_at_once, strongest
 from mlref.fuzzy.sets import ramp
 from mlref.induction.entries import Entries
 from mlref.induction.growth import Level, grow
@@ -54,7 +54,7 @@ class RampTree:
 
     def ends(self, cells: Array, max_paths: int | None) -> Iterator[tuple[slice, Entries]]:
         """Each block of rows, and on the host, where its pieces come to rest and their sizes."""
-        descent, step = Descent(self.tree), block_size() // 4
+        descent, step = Descent(self.tree), min(block_size() // 4, rows_at_once(self.tree))
         descent.router = router = _BoundedRouter(self.tree.tests, self.width, max_paths)
         for start in range(0, len(cells), step):
             rows, router.stopped = slice(start, start + step), []
@@ -111,6 +111,7 @@ class SoftRows(TrainingSet):
         whole = self._everything.weights
 
         def choose_for_the_strong(level: Level, entries: Entries) -> NodeTests:
+            check_size(len(entries), max_paths)
             members = Entries(entries.node, entries.row, entries.weights / whole.take(entries.row))
             self._strong = entries.where(strongest(members, self.n_rows, max_paths))
             level = level._replace(counts=self.class_counts(self._strong, len(level.counts)))

@@ -150,7 +150,7 @@ class SoftTree(SoftModel):
         """The most tests on the way to a leaf, in any tree."""
         return max(len(list(ramps.tree.levels())) for ramps in self.trees_.values()) - 1
 
-    def to_text(self) -> str:
+    def _trees_text(self) -> str:
         """Each class's tree. A leaf shows its label and `(the weight that it was grown from)`."""
         from mlref.display.tree_text import tree_text
 

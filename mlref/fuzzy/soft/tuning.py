@@ -10,12 +10,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mlref.backend import Array
+from mlref.fuzzy.paths import check_size
 from mlref.fuzzy.sets import ramp
 from mlref.fuzzy.soft.ramps import WIDEST, RampTree
 from mlref.induction.tree import NOWHERE, Tree
 
-TRIALS, MIN_PROGRESS = 10, 1e-3
-"""Backfitting ends after this many steps, or after one that removes less of the error than this."""
+MIN_PROGRESS = 1e-3
+"""Backfitting has converged when a step removes, or promises, less than this share of the error."""
 
 
 class Sample(NamedTuple):
@@ -28,20 +29,21 @@ class Sample(NamedTuple):
 
     def memberships(self, ramps: RampTree) -> Any:
         """How much of each row rests at each node, as a sparse matrix."""
-        blocks = [
-            (e.weight, e.row + rows.start, e.node)
-            for rows, e in ramps.ends(self.cells, self.max_paths)
-        ]
+        blocks, pieces = [], 0
+        for rows, ends in ramps.ends(self.cells, self.max_paths):
+            blocks.append((ends.weight, ends.row + rows.start, ends.node))
+            pieces += len(ends)
+            check_size(pieces, self.max_paths)
         return _sparse(blocks, (len(self.y), len(ramps.tree)))
 
     def error(self, output: Array) -> float:
         """The sum of the squared errors."""
         return float(self.weight @ (self.y - output) ** 2)
 
-    def least_squares(self, jacobian: Any, output: Array, damping: float, iterations: int) -> Array:
+    def least_squares(self, jacobian: Any, output: Array, damping: float) -> Array:
         """The step that minimises `error(output + jacobian @ step) + damping × |step|²`.
 
-        It is found by iteration, so that the work grows only with the pieces of the rows.
+        It is found by iterating to convergence, so the work grows only with the pieces of the rows.
         """
         from scipy.sparse import diags_array
         from scipy.sparse.linalg import lsqr
@@ -49,7 +51,7 @@ class Sample(NamedTuple):
         root = (self.weight / self.weight.sum()) ** 0.5
         problem = diags_array(root) @ jacobian, root * (self.y - output)
         damp = (damping / self.weight.sum()) ** 0.5
-        return lsqr(*problem, damp, atol=1e-10, btol=1e-10, iter_lim=iterations)[0]
+        return lsqr(*problem, damp, atol=1e-10, btol=1e-10, iter_lim=10**6)[0]
 
 
 def _sparse(parts: list[tuple[Array, Array, Array]], shape: tuple[int, int]) -> Any:
@@ -78,7 +80,7 @@ def refit(ramps: RampTree, rows: Sample) -> tuple[RampTree, list[float]]:
     """
     resting, leaves = rows.memberships(ramps), ramps.tree.is_leaf
     label = ramps.label.copy()
-    label[leaves] += rows.least_squares(resting[:, leaves], resting @ label, 0, iterations=1000)
+    label[leaves] += rows.least_squares(resting[:, leaves], resting @ label, 0)
     errors = [rows.error(resting @ each) for each in (ramps.label, label)]
     return replace(ramps, label=label), errors
 
@@ -93,20 +95,25 @@ def backfit(ramps: RampTree, rows: Sample) -> tuple[RampTree, list[float]]:
         The tree, and its squared error at the start and after each step that helped.
     """
     bounds = np.fmin.reduce(rows.cells), np.fmax.reduce(rows.cells)
-    resting, tangent, damping = rows.memberships(ramps), None, 1.0
+    resting, total = rows.memberships(ramps), rows.weight.sum()
+    damping = max(1.0, total / 1e6)
     errors = [rows.error(resting @ ramps.label)]
-    for _ in range(TRIALS):
-        tangent = tangent or (_jacobian(ramps, resting, rows.cells), resting @ ramps.label)
-        trial = _moved(ramps, rows.least_squares(*tangent, damping, iterations=25), bounds)
+    while True:
+        jacobian, output = _jacobian(ramps, resting, rows.cells), resting @ ramps.label
+        step = rows.least_squares(jacobian, output, damping)
+        trial = _moved(ramps, step, bounds)
         reached = rows.memberships(trial)
-        if (error := rows.error(reached @ trial.label)) >= errors[-1]:
+        error = rows.error(reached @ trial.label)
+        enough = MIN_PROGRESS * errors[-1] + 1e-13 * total  # the second term is for rounding
+        if error < errors[-1]:
+            progress = errors[-1] - error
+            ramps, resting, damping = trial, reached, damping / 10
+            errors.append(error)
+        else:  # a shorter step can promise no more than this one did
+            progress = errors[-1] - rows.error(output + jacobian @ step)
             damping *= 10
-            continue
-        ramps, resting, tangent, damping = trial, reached, None, damping / 10
-        errors.append(error)
-        if error > (1 - MIN_PROGRESS) * errors[-2]:
-            break
-    return ramps, errors
+        if not progress > enough:
+            return ramps, errors
 
 
 def _jacobian(ramps: RampTree, resting: Any, cells: Array) -> Any:
