@@ -342,7 +342,8 @@ def test_a_file_of_memberships(run, write):
 @pytest.mark.parametrize(
     "model",
     [FuzzyID3(criterion=criterion) for criterion in CRITERIA]
-    + [Janikow(merge=0.8), YuanShaw(), FuzzyID3(look_ahead=1, max_depth=2)],
+    + [Janikow(merge=0.8), YuanShaw(), FuzzyID3(look_ahead=1, max_depth=2)]
+    + [Janikow(max_depth=2, max_paths=2, inference=Inference(g2="min", across="best"))],
     ids=repr,
 )
 def test_cupy_gives_numpys_result(cupy, model):
