@@ -23,7 +23,7 @@ from mlref.criteria import TINY, TOLERANCE, first_best, shares
 from mlref.errors import no_such
 from mlref.fuzzy.branching import Brancher
 from mlref.fuzzy.memberships import Memberships
-from mlref.fuzzy.paths import rows_at_once, strongest
+from mlref.fuzzy.paths import fit_in_memory, strongest
 from mlref.fuzzy.sets import T_NORMS
 from mlref.fuzzy.vocabulary import Vocabulary
 from mlref.induction.entries import Entries
@@ -110,15 +110,19 @@ class Inference:
         held, descent = self.held(tree), FuzzyDescent(tree, self.g1, max_paths)
         scores = np.empty((len(cells), tree.counts.shape[1]))
         step = max(256, 16 * block_size() // max(cells.shape[1], 32))
-        step = min(step, rows_at_once(tree))
-        for start in range(0, len(cells), step):
+        start = 0
+        while start < len(cells):
             block = cells[start : start + step]
             ends = descent.finish(Memberships.of(vocabulary.fuzzify(block)))
+            if ends is None:
+                step = len(block) // 2
+                continue
             found = to_host(self.scores(ends, held, len(block)))
             if self.g2 == "min":  # it gives the same to every class whose share is above s_l
                 by_product = replace(self, g2="product").scores(ends, held, len(block))
                 found = break_ties(found, to_host(by_product))
             scores[start : start + step] = found
+            start += step
         scores[~scores.any(axis=1)] = tree.evidence(0)
         return shares(scores)
 
@@ -132,8 +136,11 @@ class FuzzyDescent:
         self.first_child, self.n_children = to_device(tree.first_child), to_device(tree.n_children)
         self.gap_degree = to_device(1 / np.maximum(tree.n_children[tree.parent], 1))
 
-    def finish(self, memberships: Memberships) -> Entries:
-        """Where each row's pieces come to rest, with their strengths as weights."""
+    def finish(self, memberships: Memberships) -> Entries | None:
+        """Where each row's pieces come to rest, with their strengths as weights.
+
+        It gives `None` if the rows have too many pieces to go down together.
+        """
         entries, rested = Entries.at_root(memberships.term.T), []
         rows, brancher = len(entries), self.brancher
         while True:
@@ -141,6 +148,9 @@ class FuzzyDescent:
             rested.append(entries.where(~goes_on))
             if not len(entries := entries.where(goes_on)):
                 return Entries.join(rested)
+            most = sum(map(len, rested)) + int(self.n_children.take(entries.node).sum())
+            if rows > 1 and not fit_in_memory(most):
+                return None
             (entry, branch, degree), unknown = brancher.match(entries, memberships)
             node = entries.node.take(entry)
             family = self.first_child.take(node), self.n_children.take(node)

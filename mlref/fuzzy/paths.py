@@ -20,9 +20,14 @@ _GRADES = 2**20
 """Memberships are compared on a logarithmic scale of this many steps, which hides rounding."""
 
 
+def fit_in_memory(pieces: int) -> bool:
+    """Whether so many pieces can be held at once."""
+    return pieces <= MAX_PIECES
+
+
 def check_size(pieces: int, max_paths: int | None) -> None:
     """Refuse an exact tree that needs too many pieces. `max_paths` sets a bound of its own."""
-    if max_paths is None and pieces > MAX_PIECES:
+    if max_paths is None and not fit_in_memory(pieces):
         raise InputError(
             f"Rows go down several branches at once, and this tree would hold over {MAX_PIECES:,} "
             "pieces of them. Set max_depth, take a sample, or set max_paths=8 for an approximate "

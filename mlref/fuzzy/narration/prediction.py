@@ -22,6 +22,7 @@ def tell_inference(
     """The row's memberships, the leaves that it reaches, and the blend of their answers."""
     header, slots, held = vocabulary.header, vocabulary.fuzzify(cells), inference.held(tree)
     ends = FuzzyDescent(tree, inference.g1, max_paths).finish(Memberships.of(slots))
+    assert ends is not None  # one row is never too many
     scores = to_host(inference.scores(ends, held, 1))[0]
     p, size = map(to_host, held)
     order = np.argsort(-to_host(ends.weights), kind="stable")
