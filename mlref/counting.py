@@ -70,7 +70,7 @@ def running_totals(counts: Array, axis: int) -> Array:
     xp = array_namespace(counts)
     if xp is np:
         return counts.cumsum(axis=axis)
-    exponent = xp.frexp(counts.sum(axis=axis, keepdims=True) + 0.0)[1]
+    exponent = xp.frexp(xp.maximum(counts + 0.0, 0.0 - counts).sum(axis=axis, keepdims=True))[1]
     steps = xp.ldexp(counts + 0.0, 61 - exponent).astype(np.int64)
     return xp.ldexp(steps.cumsum(axis=axis).astype(float), exponent - 61)
 

@@ -139,4 +139,12 @@ for _name in [*FUNCTIONS, "add", "minimum"]:
     setattr(module, _name, _strict(getattr(np, _name), _name))
 module.add.reduceat = _strict(np.add.reduceat)
 module.add.at = _strict(np.add.at)
-module.minimum.at = _strict(np.minimum.at)
+
+
+def _minimum_at(target, places, values):
+    if target.dtype.kind == "f":
+        raise TypeError("cupy's minimum.at rounds floats to 32 bits. Use minimum_by_group.")
+    np.minimum.at(target, places, values)
+
+
+module.minimum.at = _strict(_minimum_at)

@@ -42,6 +42,7 @@ VALUES = {
     "decimals": "2",
     "delta": "0.01",
     "distribution": "balanced stratified bootstrap",
+    "draws": "100",
     "epochs": "20",
     "estimate": "laplace frequency m-estimate",
     "factor": "1.5",

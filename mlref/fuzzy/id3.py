@@ -61,7 +61,6 @@ class FuzzyID3(FuzzyTree):
         petallength = high: Iris-virginica (43.85/5.25)
         <BLANKLINE>
         petallength: low up to 1.4749, medium at 4.3524, high from 5.7026
-        <BLANKLINE>
         The tree reaches its depth limit (max_depth=1).
     """
 

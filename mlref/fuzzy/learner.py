@@ -162,18 +162,18 @@ class FuzzyTree(FuzzyClassifier, TreeModel, Rules):
         """What the terms mean, for each numeric column that the tree tests."""
         return self.vocabulary_.legend(set(self.tree_.tests.column.tolist()))
 
-    def limits(self) -> str:
+    def approximations(self) -> list[str]:
         """A line for each parameter that cut the work short."""
         lines = []
         if self.centres == "kohonen" and len(self.variables_) > len(self.variables):
             lines.append(f"Kohonen's method learned terms from a sample (draws={self.draws}).")
         if self.depth_ == self.max_depth:
             lines.append(f"The tree reaches its depth limit (max_depth={self.max_depth}).")
-        return "\n".join([*lines, approximation(self.max_paths)]).rstrip()
+        return lines + approximation(self.max_paths)
 
     def to_text(self) -> str:
-        """The tree, with each leaf's `(weight/errors)`, what its terms mean, and its limits."""
-        return "\n\n".join(filter(None, [super().to_text(), self.legend(), self.limits()]))
+        """The tree, with each leaf's `(weight/errors)`, and what its terms mean."""
+        return "\n\n".join(filter(None, [super().to_text(), self.legend()]))
 
 
 def _adding_up(tree: Tree) -> Tree:

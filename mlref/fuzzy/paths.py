@@ -40,13 +40,10 @@ def rows_at_once(tree: Tree) -> int:
     return max(1, MAX_PIECES // len(tree))
 
 
-def approximation(max_paths: int | None) -> str:
+def approximation(max_paths: int | None) -> list[str]:
     """What a printed model says about `max_paths`, which is nothing if the model is exact."""
-    if max_paths is None:
-        return ""
-    return (
-        f"This is an approximation: a row follows only its strongest paths (max_paths={max_paths})."
-    )
+    words = "This is an approximation: a row follows only its strongest paths"
+    return [] if max_paths is None else [f"{words} (max_paths={max_paths})."]
 
 
 def strongest(entries: Entries, rows: int, most: int | None) -> Array:

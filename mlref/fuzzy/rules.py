@@ -61,4 +61,4 @@ class FuzzyRules(FuzzyClassifier):
         """The rules, what their terms mean, and the limits that shaped their tree."""
         self.fitted_header()
         legend = self.rules_.vocabulary.legend(self.rules_.tested)
-        return "\n\n".join(filter(None, [str(self.rules_), legend, self.model_.limits()]))
+        return "\n\n".join(filter(None, [str(self.rules_), legend]))

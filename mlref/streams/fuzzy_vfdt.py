@@ -57,6 +57,10 @@ class FuzzyVFDT(VFDTc):
         widths = np.array([question.width if question else 0 for question in questions])
         return RampNode.root_of(RampTree(tree, widths, shares(tree.counts)), self.header_)
 
+    def _approximations(self, has_numbers: bool) -> list[str]:
+        smallest = f"No piece of a row is smaller than {self.min_membership:g} (min_membership)."
+        return super()._approximations(has_numbers) + [smallest] * (has_numbers and self.width > 0)
+
     def _check(self) -> None:
         super()._check()
         require("width", self.width, at_least=0, at_most=100)

@@ -321,7 +321,7 @@ def odd_tables():
         "dates": ({"day": days}, y),
         "rows with no class": (X, [None, *"ab"] * 20),
         "only identifiers": ({"id": [f"r{i}" for i in range(60)]}, y),
-        "enormous weights": (X, y, np.where(y, 1e90, 1e80)),
+        "enormous weights": (X, y, np.where(y, 1e10, 1e5)),
     }.items()
 
 

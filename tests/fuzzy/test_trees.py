@@ -130,7 +130,7 @@ def test_kohonens_draws_are_a_parameter_that_the_model_states():
     model = YuanShaw(draws=1).fit({"x": [0, 1, 2, 3, 10]}, list("aabbb"))
     low, medium, high = model.variables_["x"].terms.values()
     assert [low.c, medium.b, high.b] == [1, 5, 10]  # the median pulls 0 half way to 2
-    assert "draws=1)" in model.to_text()
+    assert "draws=1)" in str(model)
     assert "draws" not in YuanShaw().fit(SPORTS.X, SPORTS.y).to_text()
 
 
@@ -157,13 +157,13 @@ def test_too_many_pieces_are_refused_and_max_paths_is_a_stated_remedy(learner, m
     with pytest.raises(mlref.InputError, match=r"over 220 pieces.*max_paths=8"):
         learner().fit(X, y)
     assert "max_paths" not in exact.to_text()
-    assert "approximation" in (text := learner(max_paths=8).fit(X, y).to_text())
+    assert "approximation" in (text := str(learner(max_paths=8).fit(X, y)))
     assert "max_paths=8" in text
 
 
 def test_rules_state_the_limits_of_their_tree():
     assert "max_depth=3" in FuzzyRules().fit(IRIS.X, IRIS.y).to_text()
-    text = FuzzyRules(model=FuzzyID3(max_paths=2, max_depth=9)).fit(IRIS.X, IRIS.y).to_text()
+    text = str(FuzzyRules(model=FuzzyID3(max_paths=2, max_depth=9)).fit(IRIS.X, IRIS.y))
     assert "max_paths=2" in text and "max_depth" not in text
 
 

@@ -14,7 +14,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from mlref.backend import Array, array_namespace, block_size, to_device
-from mlref.counting import Segments, count, renumber, sort_with_order
+from mlref.counting import Segments, count, renumber, running_totals, sort_with_order
 from mlref.criteria import ENTROPY, TINY, TOLERANCE
 from mlref.fuzzy.soft.ramps import WIDEST
 from mlref.induction.batch import Batch, CutWatcher, Offer
@@ -104,7 +104,7 @@ class Lines:
 def _running(values: Array) -> Array:
     """The total before each place on the last axis, and then the total of all."""
     totals = array_namespace(values).zeros((*values.shape[:-1], values.shape[-1] + 1))
-    totals[..., 1:] = values.cumsum(axis=-1)
+    totals[..., 1:] = running_totals(values, axis=-1)
     return totals
 
 

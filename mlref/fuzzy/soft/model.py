@@ -99,33 +99,31 @@ class SoftModel(TreeModel):
     max_depth: int | None = None
     max_paths: int | None = None
 
-    def to_text(self) -> str:
-        """The model, and then whether it is an approximation."""
-        return f"{self._trees_text()}\n\n{approximation(self.max_paths)}".rstrip()
-
-    def _trees_text(self) -> str:
-        return super().to_text()
+    def approximations(self) -> list[str]:
+        """Whether rows follow only some paths, and which columns were ignored."""
+        return approximation(self.max_paths) + self._ignored
 
     def _check(self, training: Examples) -> None:
         CART(min_leaf=self.min_leaf, max_depth=self.max_depth)._check(training)
         if self.max_paths is not None:
             require("max_paths", self.max_paths, at_least=1, whole=True)
 
+    def _without_identifiers(self, training: Examples, log: Log | None) -> Examples:
+        """Blank each nominal column that has over ten values, and a value for every few rows.
 
-def without_identifiers(training: Examples, log: Log | None) -> Examples:
-    """Blank each nominal column that has over ten values, and a value for every few rows.
-
-    Such a column would win every contest, and tell nothing about a new row.
-    """
-    attributes = training.X.attributes
-    values = np.array([len(attribute.labels or ()) for attribute in attributes])
-    blank = (values > 10) & many_valued(Attributes(values == 0, values, training.weights.sum()))
-    if not blank.any():
-        return training
-    if log:
+        Such a column would win every contest, and tell nothing about a new row.
+        """
+        attributes = training.X.attributes
+        values = np.array([len(attribute.labels or ()) for attribute in attributes])
+        blank = (values > 10) & many_valued(Attributes(values == 0, values, training.weights.sum()))
+        self._ignored: list[str] = []
+        if not blank.any():
+            return training
         names = listing(attributes[column].name for column in np.flatnonzero(blank))
-        log.begin("Identifiers", f"These have so many values that they are ignored: {names}.")
-    kept = [
-        replace(a, labels=("",)) if out else a for a, out in zip(attributes, blank, strict=True)
-    ]
-    return training.with_columns(kept, np.where(blank, np.nan, training.X.cells))
+        self._ignored = [f"These have so many values that they are ignored: {names}."]
+        if log:
+            log.begin("Identifiers", *self._ignored)
+        kept = [
+            replace(a, labels=("",)) if out else a for a, out in zip(attributes, blank, strict=True)
+        ]
+        return training.with_columns(kept, np.where(blank, np.nan, training.X.cells))

@@ -27,7 +27,7 @@ from mlref.estimates import frequency
 from mlref.fuzzy.sets import ramp
 from mlref.fuzzy.soft import narration
 from mlref.fuzzy.soft.cuts import soft_offers
-from mlref.fuzzy.soft.model import RampNode, SoftModel, without_identifiers
+from mlref.fuzzy.soft.model import RampNode, SoftModel
 from mlref.fuzzy.soft.ramps import RampTree, SoftRows
 from mlref.induction.batch import Batch, Offer
 from mlref.induction.entries import Entries
@@ -85,7 +85,7 @@ class PengFlach(SoftModel):
     def _fit(self, training: Examples, log: Log | None = None) -> None:
         self._check(training)
         pruning = by_counts_alone(self.pruning, self.name)
-        data = SoftRows(without_identifiers(training.labelled(), log))
+        data = SoftRows(self._without_identifiers(training.labelled(), log))
         rules = ID3(min_leaf=self.min_leaf, max_depth=self.max_depth)
         told = GrowthLog(log.header, rules, log.depth) if log else None
         grown, width = data.grow(SoftSearch(data, rules, self.width, told).ramps, self.max_paths)

@@ -24,7 +24,7 @@ from mlref.data import Examples, Header
 from mlref.errors import no_such, require
 from mlref.estimator import Classifier
 from mlref.fuzzy.soft import narration
-from mlref.fuzzy.soft.model import NumberNode, SoftModel, without_identifiers
+from mlref.fuzzy.soft.model import NumberNode, SoftModel
 from mlref.fuzzy.soft.pruning import collapses, held_out_weights
 from mlref.fuzzy.soft.ramps import RampTree, SoftRows
 from mlref.fuzzy.soft.regression import grow_regression
@@ -68,7 +68,7 @@ class SoftTree(SoftModel):
 
     def _fit(self, training: Examples, log: Log | None = None) -> None:
         self._check(training)
-        training = without_identifiers(training.labelled(), log)
+        training = self._without_identifiers(training.labelled(), log)
         held = held_out_weights(training, self.held_out, self.random_state)
         self.prior_ = shares(training.class_weights)
         present = np.flatnonzero(self.prior_).tolist()
@@ -150,7 +150,7 @@ class SoftTree(SoftModel):
         """The most tests on the way to a leaf, in any tree."""
         return max(len(list(ramps.tree.levels())) for ramps in self.trees_.values()) - 1
 
-    def _trees_text(self) -> str:
+    def to_text(self) -> str:
         """Each class's tree. A leaf shows its label and `(the weight that it was grown from)`."""
         from mlref.display.tree_text import tree_text
 
