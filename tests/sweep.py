@@ -26,7 +26,7 @@ VALUES = {
     "average": SWITCH,
     "axes": "1",
     "batch": "8",
-    "beam": "1",
+    "beam": "2",
     "beta": "0.9",
     "bins": "3",
     "bound": "1 S",

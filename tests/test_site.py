@@ -17,9 +17,12 @@ ROOT = Path(__file__).parents[1]
 BROWSER = shutil.which("chromium") or shutil.which("chromium-browser")
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 
-pytestmark = pytest.mark.skipif(
-    not (BROWSER and find_spec("mkdocs")), reason="needs Chromium on PATH and the docs extra"
-)
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(
+        not (BROWSER and find_spec("mkdocs")), reason="needs Chromium on PATH and the docs extra"
+    ),
+]
 
 
 @pytest.fixture(scope="module")

@@ -91,7 +91,7 @@ class Layout:
             if signs.count(OVER_NUMBERS) > 1:  # so the first row is a title with separators in it
                 skipped["above the table"].append(first.line)
                 return self.rows.pop(0)
-            if has_header is None and len(below) > 5:
+            if has_header is None and len(below) > 5 and cells not in (r.cells for r in below[1:]):
                 raise InputError(
                     f"{self.path}, line {line} could be the column names, below a title. If so, "
                     f"delete line {first.line}. If it is data, add --header (header= in Python)."
@@ -116,6 +116,7 @@ class Layout:
     def _signs(self, cells: list[str], below: list[Row]) -> list[str]:
         """What the cells of a row suggest, each beside the values that stand in its column."""
         others, signs = [row.cells for row in below if row.cells != cells], []
+        recurs = len(below) - len(others) > max(1, len(below) / 10)  # more than a header would
         for place, cell in enumerate(map(str.strip, cells)):
             column = (row[place].strip() for row in others if place < len(row))
             values = [value for value in column if self._is_known(value)]
@@ -125,6 +126,8 @@ class Layout:
                 signs.append(AS_DATA)
             elif 2 * sum(map(is_quantity, values[:20])) > len(values[:20]):
                 signs.append(OVER_NUMBERS)
+            elif recurs:
+                signs.append(AS_DATA)
             elif loosely(cell) in map(loosely, values):
                 signs += [NEW, AS_DATA]
             elif len(set(values)) < len(values):

@@ -105,6 +105,7 @@ class MultiSplit(FixedThresholds):
         petalwidth = up to 0.8: Iris-setosa (50.0)
         petalwidth = (0.8, 1.75]: Iris-versicolor (54.0/5.0)
         petalwidth = over 1.75: Iris-virginica (46.0/1.0)
+        Only fixed thresholds were tried: at most 42 in a column (bins, numbers).
     """
 
     bins: int = 64

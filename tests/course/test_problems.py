@@ -117,7 +117,8 @@ def test_rosters_as_people_save_them(write, text, column):
 )
 def test_a_slip_gets_a_remedy_and_writes_nothing(run, write, text, options, words):
     roster = write(text, encoding="cp1252")
-    status, _, err = run("course", "problems", "--key", "k", "--roster", roster, *options)
+    key = [] if "--key" in options else ["--key", "k"]
+    status, _, err = run("course", "problems", *key, "--roster", roster, *options)
     assert status == 1
     assert words in err
     assert not Path("problems").exists()

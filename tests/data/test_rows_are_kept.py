@@ -46,6 +46,8 @@ SIZES = "town,size,rent,let / Oslo,40,1200,1 / Rome,60,900,0 / Oslo,35,800,1 / R
         ),
         ("Age,Smoker,Sick / 30,smoker,yes / 40,non,no / 50,smoker,no", {}, [30, 40, 50]),
         ("Oslo,,,yes / Rome,1,2,no / Oslo,3,4,yes", {}, ["Oslo", "Rome", "Oslo"]),
+        ("x,u / y,v" + " / x,u / y,v" * 2, {}, ["x", "y"] * 3),
+        ("a,b / x,u" + " / y,v / z,w" * 9 + " / x,u", {}, ["x", *"yz" * 9, "x"]),
         ("0,1,2,a / 1,2,1,b / 2,0,2,a / 3,1,0,b", {}, [0, 1, 2, 3]),
         ('note,n,c / "two / lines, or so",1,a / one,2,b', {}, ["two\nlines, or so", "one"]),
     ],

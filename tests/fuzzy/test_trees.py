@@ -162,7 +162,7 @@ def test_too_many_pieces_are_refused_and_max_paths_is_a_stated_remedy(learner, m
 
 
 def test_rules_state_the_limits_of_their_tree():
-    assert "max_depth=3" in FuzzyRules().fit(IRIS.X, IRIS.y).to_text()
+    assert "max_depth=3" in str(FuzzyRules().fit(IRIS.X, IRIS.y))
     text = str(FuzzyRules(model=FuzzyID3(max_paths=2, max_depth=9)).fit(IRIS.X, IRIS.y))
     assert "max_paths=2" in text and "max_depth" not in text
 

@@ -99,7 +99,7 @@ def test_one_pass_a_level_and_more_only_when_the_sets_do_not_fit(monkeypatch):
     X = np.array(np.meshgrid(*[["p", "q"]] * 4)).reshape(4, -1).T
     y, reads, read = (X == "p").sum(axis=1) % 2, [], Spool.__iter__  # parity needs a full tree
     monkeypatch.setattr(Spool, "__iter__", lambda self: reads.append(1) or read(self))
-    one_node = 2 * 8 * 4 * (2 * 3 + 1) / 1e6  # the chunk's half too; 2 classes by 2 values and gap
+    one_node = 2 * 8 * 4 * (2 * 3) / 1e6  # the chunk's half too; 2 classes by 2 values and gap
     for nodes, passes in [(8, 1 + 1 + 1 + 1), (3, 1 + 1 + 2 + 3), (1, 1 + 2 + 4 + 8)]:
         reads.clear()
         tree = RainForest(model=CART(pruning=None), memory=(nodes + 0.5) * one_node).fit(X, y)
