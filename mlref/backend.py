@@ -5,17 +5,20 @@ crosses between host and device only through `to_device` and `to_host`.
 """
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 import numpy as np
 
 from mlref.errors import InputError, no_such
 
-Array: TypeAlias = Any
-"""An array of numpy or of cupy."""
+Array: TypeAlias = np.ndarray[Any, np.dtype[Any]]
+"""An array of numpy or of cupy, whose arrays have the same methods."""
+
+ArrayLike: TypeAlias = Array | Sequence[float] | Sequence[Sequence[float]] | float
+"""What a formula takes: an array, or numbers typed from a slide."""
 
 _library: ContextVar[Any] = ContextVar("backend", default=np)
 
@@ -53,7 +56,12 @@ def _start_cupy() -> Any:
     return cupy
 
 
-def array_namespace(array: Array) -> Any:
+def backend_in_use() -> Any:
+    """numpy, or cupy inside `use_backend("cupy")`."""
+    return _library.get()
+
+
+def array_namespace(array: object) -> Any:
     """The library that owns `array`: cupy for its own arrays, numpy for everything else."""
     cupy = sys.modules.get("cupy")
     return cupy if cupy and isinstance(array, cupy.ndarray) else np
@@ -66,18 +74,4 @@ def to_device(array: Array) -> Array:
 
 def to_host(array: Array) -> Array:
     """Fetch an array of either library as a numpy array."""
-    return array if array_namespace(array) is np else array.get()
-
-
-def block_size() -> int:
-    """How many cells to work on at once: what a CPU's cache holds, or what keeps a GPU busy."""
-    return 2**15 if _library.get() is np else 2**25
-
-
-def keep_freed_memory() -> None:
-    """Spare the kernels a page fault for every temporary array.
-
-    glibc hands freed memory back to the system until it has seen one large block freed, and then
-    keeps blocks up to that size. This block is never written to, so it costs nothing.
-    """
-    np.empty(30 * 2**20, dtype=np.uint8)
+    return array if array_namespace(array) is np else cast(Any, array).get()

@@ -9,7 +9,7 @@ import math
 from collections.abc import Callable
 from typing import NamedTuple
 
-from mlref.backend import Array, array_namespace
+from mlref.backend import Array, ArrayLike, array_namespace
 
 TOLERANCE = 1e-6
 """Weights and scores closer than this are equal, as in Weka."""
@@ -18,11 +18,11 @@ TINY = 1e-300
 """Stands in for 0 under a division or a logarithm, so that an empty branch contributes 0."""
 
 
-def _floats(counts: Array) -> Array:
+def _floats(counts: ArrayLike) -> Array:
     return array_namespace(counts).asarray(counts, dtype=float)
 
 
-def shares(counts: Array) -> Array:
+def shares(counts: ArrayLike) -> Array:
     """Each count as a fraction of their total, $p_c = n_c / n$; all 0 if there is nothing."""
     counts = _floats(counts)
     return counts / (counts.sum(axis=-1, keepdims=True) + TINY)
@@ -33,7 +33,7 @@ def p_log_p(p: Array) -> Array:
     return array_namespace(p).log2(p + TINY) * p
 
 
-def entropy(counts: Array) -> Array:
+def entropy(counts: ArrayLike) -> Array:
     r"""Uncertainty about the class, in bits (Shannon, 1948).
 
     $$H(S) = -\sum_c p_c \log_2 p_c$$
@@ -45,7 +45,7 @@ def entropy(counts: Array) -> Array:
     return 0.0 - p_log_p(shares(counts)).sum(axis=-1)  # a bare minus would give -0.0
 
 
-def gini(counts: Array) -> Array:
+def gini(counts: ArrayLike) -> Array:
     r"""The chance that two rows drawn at random differ in class (Breiman et al., 1984).
 
     $$\mathrm{Gini}(S) = \sum_c p_c (1 - p_c)$$
@@ -58,7 +58,7 @@ def gini(counts: Array) -> Array:
     return (p * (1 - p)).sum(axis=-1)
 
 
-def errors(counts: Array) -> Array:
+def errors(counts: ArrayLike) -> Array:
     """How many rows are not of the majority class.
 
     Examples:
@@ -69,7 +69,7 @@ def errors(counts: Array) -> Array:
     return counts.sum(axis=-1) - counts.max(axis=-1)
 
 
-def impurity_decrease(table: Array, impurity: Callable[[Array], Array]) -> Array:
+def impurity_decrease(table: ArrayLike, impurity: Callable[[Array], Array]) -> Array:
     r"""A node's impurity, less that of its branches weighted by their sizes.
 
     $$\Delta i = i(S) - \sum_v \frac{|S_v|}{|S|}\, i(S_v)$$
@@ -85,7 +85,7 @@ def impurity_decrease(table: Array, impurity: Callable[[Array], Array]) -> Array
     return before - after
 
 
-def information_gain(table: Array) -> Array:
+def information_gain(table: ArrayLike) -> Array:
     r"""How many bits of uncertainty about the class a split removes (Quinlan, 1986).
 
     $$\mathrm{Gain}(S, A) = H(S) - \sum_v \frac{|S_v|}{|S|} H(S_v)$$
@@ -98,14 +98,14 @@ def information_gain(table: Array) -> Array:
     return impurity_decrease(table, entropy)
 
 
-def split_information(table: Array, unknown: Array = 0.0) -> Array:
+def split_information(table: ArrayLike, unknown: ArrayLike = 0.0) -> Array:
     r"""The entropy of the branch sizes: how finely a split divides the rows (Quinlan, 1986).
 
     $$\mathrm{SplitInfo}(S, A) = -\sum_v \frac{|S_v|}{|S|} \log_2 \frac{|S_v|}{|S|}$$
 
     Args:
         table: Counts of the rows whose value is known.
-        unknown: How many rows have no value. They count as one more branch.
+        unknown: How many rows have a missing value. They count as one more branch.
 
     Examples:
         >>> print(f"{split_information([[2, 3], [4, 0], [3, 2]]):.3f}")
@@ -122,7 +122,7 @@ def per_bit(gain: Array, information: Array) -> Array:
     return gain * (information > 0) / (information + TINY)
 
 
-def gain_ratio(table: Array) -> Array:
+def gain_ratio(table: ArrayLike) -> Array:
     r"""The gain for each bit of split information (Quinlan, 1986).
 
     $$\mathrm{GainRatio}(S, A) = \frac{\mathrm{Gain}(S, A)}{\mathrm{SplitInfo}(S, A)}$$
@@ -134,7 +134,7 @@ def gain_ratio(table: Array) -> Array:
     return per_bit(information_gain(table), split_information(table))
 
 
-def chi_square(table: Array) -> Array:
+def chi_square(table: ArrayLike) -> Array:
     r"""Pearson's distance between the counts seen and those expected if branch and class were
     independent. Empty branches and absent classes add nothing.
 
@@ -149,7 +149,7 @@ def chi_square(table: Array) -> Array:
     return ((table - expected) ** 2 / (expected + TINY)).sum(axis=(-2, -1))
 
 
-def g_statistic(table: Array) -> Array:
+def g_statistic(table: ArrayLike) -> Array:
     r"""The likelihood-ratio counterpart of $\chi^2$, which is a multiple of the gain.
 
     $$G = 2 \sum_{v, c} n_{vc} \ln \frac{n_{vc}}{e_{vc}} = 2 n \ln 2 \cdot \mathrm{Gain}$$
@@ -161,7 +161,7 @@ def g_statistic(table: Array) -> Array:
     return 2 * math.log(2) * _floats(table).sum(axis=(-2, -1)) * information_gain(table)
 
 
-def first_best(scores: Array, tolerance: float = TOLERANCE) -> Array:
+def first_best(scores: ArrayLike, tolerance: float = TOLERANCE) -> Array:
     """The place of the highest score on the last axis. Of scores that tie, the first wins.
 
     Scores within `tolerance` tie, so that rounding never decides anything.

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from mlref.backend import Array, array_namespace
+from mlref.backend import Array, ArrayLike, array_namespace
 from mlref.criteria import shares
 from mlref.errors import InputError
 
 
-def m_estimate(counts: Array, m: float, prior: Array | None = None) -> Array:
-    r"""The counts, plus $m$ imagined rows that are shared out by a prior (Cestnik, 1990).
+def m_estimate(counts: ArrayLike, m: float, prior: ArrayLike | None = None) -> Array:
+    r"""The counts, plus $m$ pseudo-counts that are shared out by a prior (Cestnik, 1990).
 
     $$p_c = \frac{n_c + m \cdot \mathrm{prior}_c}{n + m}$$
 
@@ -22,13 +22,13 @@ def m_estimate(counts: Array, m: float, prior: Array | None = None) -> Array:
         array([0.84, 0.16])
     """
     xp = array_namespace(counts)
-    counts = xp.asarray(counts, dtype=float)
-    prior = 1 / counts.shape[-1] if prior is None else xp.asarray(prior)
-    nothing = counts.sum(axis=-1, keepdims=True) + m == 0
-    return shares(counts + m * prior) + nothing * prior
+    n_c = xp.asarray(counts, dtype=float)
+    prior_c = 1 / n_c.shape[-1] if prior is None else xp.asarray(prior)
+    is_empty = n_c.sum(axis=-1, keepdims=True) + m == 0
+    return shares(n_c + m * prior_c) + is_empty * prior_c
 
 
-def frequency(counts: Array) -> Array:
+def frequency(counts: ArrayLike) -> Array:
     """The share of each class, $p_c = n_c / n$. With no rows, the classes are equally likely.
 
     Examples:
@@ -38,8 +38,8 @@ def frequency(counts: Array) -> Array:
     return m_estimate(counts, m=0)
 
 
-def laplace(counts: Array) -> Array:
-    r"""One imagined row of each of the $k$ classes, so that none is impossible (Niblett, 1987).
+def laplace(counts: ArrayLike) -> Array:
+    r"""A pseudo-count of 1 for each of the $k$ classes, so that none is impossible (Niblett, 1987).
 
     $$p_c = \frac{n_c + 1}{n + k}$$
 
@@ -48,11 +48,11 @@ def laplace(counts: Array) -> Array:
         array([[0.857, 0.143],
                [0.981, 0.019]])
     """
-    counts = array_namespace(counts).asarray(counts)
-    return m_estimate(counts, m=counts.shape[-1])
+    k = array_namespace(counts).asarray(counts).shape[-1]
+    return m_estimate(counts, m=k)
 
 
-def correction(trained: Array, natural: Array) -> Array:
+def correction(trained: ArrayLike, natural: ArrayLike) -> Array:
     r"""What to multiply each class's count by, when training had the classes in other proportions
     than use will (Weiss and Provost, 2003).
 
@@ -71,9 +71,3 @@ def correction(trained: Array, natural: Array) -> Array:
         raise InputError("The natural classes and the training classes have none in common.")
     ratio = natural / np.where(trained > 0, trained, np.inf)
     return ratio / ratio[both][natural[both].argmin()]
-
-
-def log(probabilities: Array) -> Array:
-    """The natural logarithm, which is minus infinity for what is impossible."""
-    with np.errstate(divide="ignore"):
-        return array_namespace(probabilities).log(probabilities)

@@ -1,10 +1,11 @@
 """What every classifier shares: scikit-learn's estimator protocol, without importing it.
 
-A learner is a dataclass. Its fields are its settings, and what `fit` learns ends in `_`.
+A learner is a dataclass. Its fields are its parameters, and what `fit` learns ends in `_`.
 """
 
 import dataclasses
 import html
+import inspect
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from typing import Any, Self
@@ -18,7 +19,7 @@ from mlref.data.header import NO_CLASS
 from mlref.data.intake import checked_weights, warned_of_identifiers
 from mlref.errors import InputError, require
 from mlref.settings import Estimator
-from mlref.working import Step, Working, for_stdout
+from mlref.working import Step, Trace, Working, for_stdout
 
 DEPTH = 3
 """How many levels a working tells, unless more are asked for."""
@@ -29,16 +30,12 @@ class Classifier(Estimator):
     """A subclass supplies the abstract methods, and sees only clean, encoded data."""
 
     @abstractmethod
-    def _fit(self, training: Examples) -> None:
-        """Learn from the examples."""
+    def _fit(self, training: Examples, trace: Trace | None) -> None:
+        """Learn from the examples, and record the working in `trace` if there is one."""
 
     @abstractmethod
     def _probabilities(self, cells: Array) -> Array:
         """The probability of each class for each row, in the order of `header_.classes`."""
-
-    @abstractmethod
-    def _fit_explained(self, training: Examples, depth: int) -> list[Step]:
-        """Learn by the same code as `_fit`, and give the steps."""
 
     @abstractmethod
     def _explain_row(self, cells: Array) -> Working:
@@ -62,11 +59,21 @@ class Classifier(Estimator):
         """
         return self.fit_examples(warned_of_identifiers(examples(X, y, sample_weight)))
 
-    def fit_examples(self, training: Examples) -> Self:
+    def fit_examples(self, training: Examples, trace: Trace | None = None) -> Self:
         """Learn from examples that are already encoded, as one learner inside another does."""
-        self._fit(training)
-        self.header_ = training.header
+        if "trace" not in inspect.signature(self._fit).parameters:  # TRANSITION
+            trace.add(*self._fit_explained(training, trace.depth)) if trace else self._fit(training)  # type: ignore
+            self.header_ = training.header
+            return self
+        with self.fitting(training):
+            self._fit(training, trace)
+            if trace:
+                trace.add(*self.conclusion())
         return self
+
+    def conclusion(self) -> list[Step]:
+        """The last steps of a fit's working, which show the finished model."""
+        return []
 
     def fit_each(self, training: Examples, samples: Sequence[Array]) -> Iterator[Self]:
         """A fresh copy fitted to each list of row numbers. Those rows must all have a class."""
@@ -74,9 +81,8 @@ class Classifier(Estimator):
 
     def explain_examples(self, training: Examples, depth: int) -> list[Step]:
         """Do what `fit_examples` does, and give the steps."""
-        steps = self._fit_explained(training, depth)
-        self.header_ = training.header
-        return steps
+        self.fit_examples(training, trace := Trace(training.header, depth))  # TRANSITION
+        return trace.steps
 
     def fit_explained(
         self, X: Any, y: Any, sample_weight: Any = None, depth: int = DEPTH
@@ -84,15 +90,15 @@ class Classifier(Estimator):
         """Do what `fit` does, and return the working. See `mlref.explain`."""
         require("depth", depth, at_least=1, whole=True)
         training = warned_of_identifiers(examples(X, y, sample_weight))
-        steps = self.explain_examples(training, depth)
-        return Working(f"{self.name} on {len(training.y):,} rows", steps)
+        self.fit_examples(training, trace := Trace(training.header, depth))
+        return Working(f"{self.name} on {len(training.y):,} rows", trace.steps)
 
     def explain(self, row: Any) -> Working:
         """The working of one prediction.
 
         Args:
             row: A list of values, a dict or a pandas series by column name, or one row of a table
-                or a frame. Columns that a dict leaves out are unknown.
+                or a frame. Columns that a dict leaves out are missing values.
         """
         header = self.fitted_header()
         return self._explain_row(header.encode_row(row, model=type(self).__name__))

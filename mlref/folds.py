@@ -10,6 +10,7 @@ import numpy as np
 
 from mlref.backend import Array
 from mlref.errors import InputError, require
+from mlref.settings import generator
 
 MAX_REPEATS = 10_000
 MAX_DEALT = 200_000_000
@@ -113,16 +114,6 @@ def evenly_mixed(rows: Array, y: Array, random: np.random.Generator) -> Array:
         (members,) = np.nonzero(y[rows] == c)
         position[members] = (np.arange(len(members)) + 0.5) / len(members)
     return rows[np.argsort(position, kind="stable")]
-
-
-def generator(random_state: Any) -> np.random.Generator:
-    """The source of random numbers that a `random_state` stands for."""
-    try:
-        return np.random.default_rng(random_state)
-    except (TypeError, ValueError):
-        raise InputError(
-            f"random_state must be a whole number from 0 up, or None, not {random_state!r}."
-        ) from None
 
 
 def check_repeats(repeats: int, rows: int = 0, name: str = "repeats") -> None:

@@ -1,23 +1,130 @@
-"""What classifiers and preparing steps share: their settings, and the columns seen in `fit`."""
+"""Parameters, each declared once on its dataclass field, and what all estimators share.
+
+Validation, the command line, `mlref methods` and the API pages all follow from the declarations.
+"""
 
 import copy
 import dataclasses
 import sys
 from abc import ABC
-from collections.abc import Iterator
-from functools import partial
-from typing import Any, ClassVar, Self
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
+from functools import cache, partial
+from numbers import Real
+from types import NoneType, UnionType
+from typing import Any, ClassVar, Literal, NamedTuple, Self, TypeVar, Union, get_args, get_origin
 
 import numpy as np
 
 from mlref.backend import Array
-from mlref.data import Header
-from mlref.errors import InputError, no_such
+from mlref.data import Examples, Header
+from mlref.errors import InputError, no_such, require
+
+T = TypeVar("T")
+
+
+def parameter(
+    default: T, meaning: str, *, choices: Collection[str] = (), such_as: str = "", **bounds: float
+) -> T:
+    """Declare a parameter, as a dataclass field. Its annotation says which types it takes.
+
+    A subclass may give the field another default alone, as in `min_leaf: float = 2`.
+
+    Args:
+        default: Its value, unless another is given.
+        meaning: A sentence or two for users.
+        choices: The words that it takes, unless a `Literal` annotation lists them.
+        such_as: For an object, how an error says what is wanted.
+        **bounds: For a number, any of `above`, `at_least` and `at_most`.
+    """
+    declared = {"meaning": meaning, "choices": choices, "such_as": such_as, "bounds": bounds}
+    return dataclasses.field(default=default, metadata=declared)
+
+
+class Parameter(NamedTuple):
+    """What is declared of one parameter."""
+
+    name: str
+    default: Any
+    kinds: tuple[Any, ...]
+    meaning: str
+    choices: tuple[str, ...]
+    bounds: Mapping[str, float]
+    such_as: str
+
+    def check(self, value: Any) -> None:
+        """Refuse a value of the wrong type, or out of range. Lists are left to their owner."""
+        kinds = self.kinds
+        if value is None and NoneType in kinds:
+            return
+        is_number = float in kinds or int in kinds
+        is_plain = all(isinstance(kind, type) and kind is not Any for kind in kinds)
+        if self.choices and (isinstance(value, str) or (is_plain and not is_number)):
+            if not (isinstance(value, str) and value in self.choices):
+                raise no_such(f"choice of {self.name} called", value, self.choices)
+        elif is_number and (isinstance(value, Real) or {*kinds} <= {float, int, NoneType}):
+            require(self.name, value, whole=float not in kinds, **self.bounds)
+        elif is_plain and (
+            isinstance(value, type)
+            or not isinstance(value, (*kinds, np.bool_) if bool in kinds else kinds)
+        ):
+            wanted = " or ".join(_KIND_WORDS.get(kind) or f"a {kind.__name__}" for kind in kinds)
+            raise InputError(f"{self.name} must be {self.such_as or wanted}, not {value!r}.")
+
+
+_KIND_WORDS = {NoneType: "None", bool: "True or False", str: "text", float: "a number"}
+
+
+@cache
+def parameters_of(kind: type) -> dict[str, Parameter]:
+    """The parameters of a dataclass, by name.
+
+    Examples:
+        >>> parameters_of(mlref.pruning.ErrorBased)["confidence"].bounds
+        {'above': 0, 'at_most': 0.5}
+    """
+    found = {}
+    for field in dataclasses.fields(kind):
+        inherited = (vars(base).get("__dataclass_fields__", {}) for base in kind.__mro__)
+        versions = (fields[field.name].metadata for fields in inherited if field.name in fields)
+        declared: Mapping[str, Any] = next(filter(None, versions), {})
+        is_union = get_origin(field.type) in (Union, UnionType)
+        kinds = get_args(field.type) if is_union else (field.type,)
+        words = [word for each in kinds if get_origin(each) is Literal for word in get_args(each)]
+        kinds = tuple(str if get_origin(each) is Literal else each for each in kinds)
+        found[field.name] = Parameter(
+            field.name,
+            field.default,
+            kinds,
+            meaning=declared.get("meaning", ""),
+            choices=(*words, *declared.get("choices", ())),
+            bounds=declared.get("bounds", {}),
+            such_as=declared.get("such_as", ""),
+        )
+    return found
+
+
+def check_parameters(instance: object) -> None:
+    """Refuse any parameter of a dataclass that breaks its declaration."""
+    kind: type = type(instance)
+    for name, declared in parameters_of(kind).items():
+        if declared.meaning and (value := getattr(instance, name)) is not declared.default:
+            declared.check(value)
+
+
+def generator(random_state: Any) -> "np.random.Generator":
+    """The source of random numbers that a `random_state` stands for."""
+    try:
+        return np.random.default_rng(random_state)
+    except (TypeError, ValueError):
+        raise InputError(
+            f"random_state must be a whole number from 0 up, or None, not {random_state!r}."
+        ) from None
 
 
 @dataclasses.dataclass(eq=False, repr=False)
 class Estimator(ABC):
-    """A dataclass whose fields are its settings. What `fit` learns ends in `_`."""
+    """A dataclass whose fields are its parameters. What `fit` learns ends in `_`."""
 
     name: ClassVar[str]
     """What textbooks call the algorithm."""
@@ -40,13 +147,27 @@ class Estimator(ABC):
         if names is not None:
             raise AttributeError("The names come from the data. Rename its columns, and fit again.")
 
+    def validate(self, training: Examples) -> None:
+        """Refuse parameters that cannot be used. A subclass adds what its data must satisfy."""
+        check_parameters(self)
+
+    @contextmanager
+    def fitting(self, training: Examples) -> Iterator[None]:
+        """Check, and take the header of the examples. A fit that then fails leaves no model."""
+        self.validate(training)
+        self.header_: Header = training.header
+        try:
+            yield
+        except BaseException:
+            del self.header_
+            raise
+
     def fitted_header(self) -> Header:
         """The columns and classes seen in training, or an error if there was none."""
         if not hasattr(self, "header_"):
             sklearn = sys.modules.get("sklearn.exceptions")
             error = sklearn.NotFittedError if sklearn else InputError
             raise error(f"This {type(self).__name__} is not fitted yet. Call fit(X, y) first.")
-        self.header_: Header
         return self.header_
 
     def _cells(self, X: Any) -> Array:

@@ -9,10 +9,8 @@ from collections.abc import Callable, Iterable, Iterator
 from numbers import Integral
 from typing import Any, TypeVar
 
-import numpy as np
-
 from mlref import progress
-from mlref.backend import array_namespace, to_device, use_backend
+from mlref.backend import backend_in_use, use_backend
 from mlref.errors import InputError
 
 Result = TypeVar("Result")
@@ -50,7 +48,7 @@ def share_out(
         >>> list(share_out(pow, [(2, 3), (10, 2)], n_jobs=1))
         [8, 100]
     """
-    backend = "numpy" if array_namespace(to_device(np.zeros(1))) is np else "cupy"
+    backend = backend_in_use().__name__
     if stays_here(n_jobs):
         return (_work(backend, function, task) for task in tasks)
     from joblib import Parallel, delayed

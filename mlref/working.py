@@ -9,10 +9,13 @@ import re
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from mlref.errors import no_such
 from mlref.files import FilePath, file_type, write_whole
+
+if TYPE_CHECKING:
+    from mlref.data import Header
 
 
 @dataclass(frozen=True)
@@ -127,6 +130,33 @@ class Working:
 FILE_TYPES = ("md", "html", "txt")
 
 
+@dataclass
+class Trace:
+    """Where a fit records its working. A fit that was not asked for one is given `None` instead.
+
+    An algorithm hands the values that it computed to its family's `narration`, which words them:
+    `if trace: narration.minimum_error(trace, tree, verdicts)`.
+
+    Attributes:
+        header: The names of the columns and classes.
+        depth: How many levels of a tree to tell.
+        steps: The working so far.
+    """
+
+    header: "Header"
+    depth: int
+    steps: list[Step] = field(default_factory=list)
+
+    def add(self, *steps: Step) -> None:
+        """Add some steps."""
+        self.steps.extend(steps)
+
+    def section(self, title: str, *steps: Step, header: "Header | None" = None) -> "Trace":
+        """Add a section, and give the trace that writes into it, perhaps about other columns."""
+        self.add(section := Working(title, list(steps)))
+        return Trace(header or self.header, self.depth, section.steps)
+
+
 def decimal(value: float) -> str:
     """A score to three decimals, or to three digits if that would hide it.
 
@@ -148,6 +178,16 @@ def amount(weight: float) -> str:
     """
     weight = _steady(weight)
     return f"{weight:.2g}" if 1e-9 < weight < 0.01 else f"{abs(weight):.2f}".rstrip("0").rstrip(".")
+
+
+def fraction(part: float, whole: float) -> str:
+    """Such as `9/14`."""
+    return f"{amount(part)}/{amount(whole)}"
+
+
+def rows(weight: float) -> str:
+    """Such as `14 rows`."""
+    return f"{amount(weight)} row{'s' * (amount(weight) != '1')}"
 
 
 def percent(share: float) -> str:

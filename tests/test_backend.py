@@ -11,8 +11,8 @@ import pytest
 import mlref
 from mlref import criteria, estimates, networks
 from mlref.cli.models import make_model
-from mlref.counting import running_totals
 from mlref.evaluation import cross_validate
+from mlref.kernels.counting import running_totals
 from mlref.pruning import ErrorBased
 from mlref.trees import C45, CART, ID3
 from tests import standin

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import mlref
 from mlref.backend import to_device, to_host
-from mlref.counting import (
+from mlref.kernels.counting import (
     Segments,
     count,
     last_at_most,

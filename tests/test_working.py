@@ -80,13 +80,13 @@ def test_asking_changes_nothing_and_every_formula_adds_up(model, seed, gaps, dis
 def test_many_valued_columns_are_told_from_their_sparse_tables(monkeypatch):
     X, y = random_table(0, 200, [4, 300, 3])
     dense = mlref.explain(CART(pruning=None), X, y).to_text()
-    monkeypatch.setattr("mlref.induction.nominal._CHEAP_CELLS", 0)
+    monkeypatch.setattr("mlref.kernels.tables._CHEAP_CELLS", 0)
     assert mlref.explain(CART(pruning=None), X, y).to_text() == dense
 
 
 def test_not_asking_records_nothing(monkeypatch):
-    for name in ("search.Record", "grower.GrowthLog", "learner.Log"):
-        monkeypatch.setattr(f"mlref.induction.{name}", None)
+    monkeypatch.setattr("mlref.trees.c45.GrowthTrace", None)
+    monkeypatch.setattr("mlref.pruning.error_based.narration", None)
     assert fitted(C45(), "labor").n_leaves_ == 3
 
 
@@ -109,7 +109,7 @@ def test_the_best_cuts_of_the_numeric_weather():
         (C45(), "weather-id", "id is out: it does not fill two branches."),
         (C45(), "weather", "Each of temperature, windy is out: it gains less than the average."),
         (C45(), "weather-numeric", "The threshold is 75, the largest training value"),
-        (C45(), "labor", "The value is unknown for 1 row,"),
+        (C45(), "labor", "The value is missing in 1 row,"),
         (C45(), "labor", "Raise that branch"),
         (C45(), "vote", "Deeper decisions, not shown"),
         (C45(), "vote", "for more, give --explain-depth 4"),

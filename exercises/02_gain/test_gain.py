@@ -3,10 +3,10 @@ import math
 import numpy as np
 import pytest
 
-from mlref.counting import count
 from mlref.course import Case, check, mistake, same
 from mlref.course.inputs import count_tables, nominal_rows
 from mlref.criteria import entropy, information_gain
+from mlref.kernels.counting import count
 
 
 def counted(values, classes):

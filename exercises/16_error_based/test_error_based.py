@@ -6,8 +6,8 @@ import pytest
 from mlref.course import Case, check, mistake, same
 from mlref.course.inputs import nested, random_tree, sizes
 from mlref.pruning import ErrorBased
+from mlref.pruning.base import bottom_up
 from mlref.pruning.error_based import SLACK, pessimistic_errors
-from mlref.pruning.passes import bottom_up
 from mlref.trees import sketch
 
 QUINLAN = ("a", [6, 0], [9, 0], [0, 1])

@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from mlref.backend import Array, block_size, to_device
+from mlref.backend import Array, to_device
 from mlref.data import Examples
 from mlref.errors import InputError
+from mlref.kernels.blocks import block_size
 
 MAX_CELLS = 20_000_000
 """The most counts that one model's tables may hold."""

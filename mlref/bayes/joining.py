@@ -15,9 +15,9 @@ from mlref.backend import Array, to_device, to_host
 from mlref.bayes.graphical import attribute_cases
 from mlref.bayes.pairs import pair_counts
 from mlref.bayes.parts import Parts
-from mlref.counting import count
 from mlref.criteria import TINY, shares
 from mlref.data import Examples
+from mlref.kernels.counting import count
 
 
 def difference(both: Array, first: Array, second: Array, prior: Array) -> Array:

@@ -17,10 +17,10 @@ import numpy as np
 from mlref.backend import Array, array_namespace, to_device, to_host
 from mlref.bayes.blocks import stretches
 from mlref.bayes.normal import CONSTANT, STAND_IN, log_density
-from mlref.counting import count
 from mlref.criteria import shares
 from mlref.data import Examples
 from mlref.errors import InputError
+from mlref.kernels.counting import count
 
 MAX_KERNELS = 50_000
 """The most kernels in one column. Every prediction visits them all."""

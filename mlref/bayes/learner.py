@@ -7,14 +7,15 @@ from typing import ClassVar, Literal
 
 import numpy as np
 
-from mlref.backend import Array, array_namespace, keep_freed_memory, to_device, to_host
+from mlref.backend import Array, array_namespace, to_device, to_host
 from mlref.bayes.blocks import stretches
 from mlref.bayes.rule import posterior, ruled_out
-from mlref.counting import count
 from mlref.data import Examples, Header
 from mlref.errors import no_such, require
 from mlref.estimates import m_estimate
 from mlref.estimator import Classifier
+from mlref.kernels.blocks import keep_freed_memory
+from mlref.kernels.counting import count
 from mlref.preprocessing import DISCRETISERS
 from mlref.preprocessing.discretiser import MAX_BINS
 from mlref.preprocessing.intervals import Intervals

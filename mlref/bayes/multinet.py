@@ -18,7 +18,7 @@ from mlref.bayes.narration import graphs as narration
 from mlref.bayes.narration.phrases import MOST, class_names, more, prior_table, section
 from mlref.criteria import TINY, shares
 from mlref.data import Examples, Header
-from mlref.estimates import log
+from mlref.logs import log
 from mlref.networks.graph import Graph
 from mlref.networks.network import Network
 from mlref.working import Step, Working

@@ -22,7 +22,7 @@ from mlref.bayes.narration import naive as narration
 from mlref.bayes.normal import Moments, Normals, moments
 from mlref.data import Examples, Header, examples
 from mlref.data.batches import next_batch
-from mlref.estimates import log
+from mlref.logs import log
 from mlref.working import Step, Working
 
 

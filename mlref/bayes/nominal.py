@@ -6,9 +6,9 @@ import numpy as np
 
 from mlref.backend import Array, array_namespace, to_device, to_host
 from mlref.bayes.blocks import blocks, check_cells, chosen
-from mlref.counting import count
 from mlref.data import Examples
-from mlref.estimates import log
+from mlref.kernels.counting import count
+from mlref.logs import log
 
 
 def value_counts(training: Examples, columns: Sequence[int]) -> list[Array]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from mlref.backend import Array, array_namespace
 from mlref.criteria import TOLERANCE
-from mlref.estimates import log
+from mlref.logs import log
 
 
 def posterior(log_joint: Array, prior: Array) -> Array:

@@ -25,7 +25,8 @@ from mlref.bayes.parts import Parts
 from mlref.criteria import TINY, shares
 from mlref.data import Examples, Header
 from mlref.errors import require
-from mlref.estimates import log, m_estimate
+from mlref.estimates import m_estimate
+from mlref.logs import log
 from mlref.working import Step, Working
 
 MAX_JOINS = 2000

@@ -21,7 +21,7 @@ def make_model(name: str, settings: dict[str, Any], seed: int = 0) -> Classifier
 
     Examples:
         >>> make_model("c45:min_leaf=5,pruning=none", {"max_depth": 3})
-        C45(pruning=None, min_leaf=5.0, max_depth=3)
+        C45(min_leaf=5.0, max_depth=3, pruning=None)
     """
     name, own = _parse(name)
     settings = settings | own

@@ -11,8 +11,8 @@ from mlref.cli.run import Run
 from mlref.cli.sources import Summary
 from mlref.cli.terminal import progress_bar, wrapped
 from mlref.cli.testing import confusion_measures, measures_text
-from mlref.counting import count
 from mlref.data import Dataset, read_chunks
+from mlref.kernels.counting import count
 from mlref.working import Working
 
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from mlref.counting import count
 from mlref.criteria import information_gain
 from mlref.data.text import distinct
+from mlref.kernels.counting import count
 
 
 def gain(values: Sequence[object], classes: Sequence[object]) -> float:

@@ -17,6 +17,7 @@ from mlref.data.numbers import parse_number
 from mlref.data.options import Reading
 from mlref.data.table import Attribute, Declaration, Labels, Table
 from mlref.errors import InputError, listing
+from mlref.kernels.training_set import TrainingSet
 
 MAX_CLASSES = 1000
 MAX_WEIGHT = 1e12
@@ -63,6 +64,11 @@ class Examples(NamedTuple):
         """The same rows, weights and classes, described by other columns."""
         table = replace(self.X, attributes=tuple(attributes), cells=cells)
         return self._replace(X=table, header=replace(self.header, attributes=table.attributes))
+
+    def on_backend(self) -> TrainingSet:
+        """The examples as the kernels take them."""
+        n_labels = [None if a.labels is None else len(a.labels) for a in self.X.attributes]
+        return TrainingSet(self.X.cells, self.y, self.X.weights, n_labels, len(self.header.classes))
 
     def labelled(self) -> "Examples":
         """The rows that have a class."""

@@ -199,7 +199,7 @@ class Dataset:
     y: Labels = field(repr=False)
     target: str
     notes: tuple[str, ...] = ()
-    row_numbers: Array = field(default=None, repr=False)
+    row_numbers: Array = field(default_factory=lambda: np.zeros(0, dtype=int), repr=False)
 
     @property
     def weights(self) -> Array:

@@ -13,9 +13,8 @@ from mlref.display.picture import COLOURS, GREY, INK, PAPER, GraphPicture
 from mlref.display.tree_text import tree_text
 from mlref.display.working_html import NO_MATHJAX
 from mlref.errors import require
-from mlref.induction.narration.phrases import rows
 from mlref.induction.node import Node
-from mlref.working import abridged, amount
+from mlref.working import abridged, amount, rows
 
 _BAR = 84
 

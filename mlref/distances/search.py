@@ -11,13 +11,14 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from mlref import progress
-from mlref.backend import Array, keep_freed_memory
-from mlref.counting import Segments, count
+from mlref.backend import Array
 from mlref.criteria import TOLERANCE
 from mlref.data import Examples
 from mlref.distances.metric import TIE, Metric
 from mlref.distances.shortlist import shortlists
 from mlref.errors import InputError, require
+from mlref.kernels.blocks import keep_freed_memory
+from mlref.kernels.counting import Segments, count
 
 MAX_MEASURED = 10**10
 """The most pairs of rows on the shortlists of one search, times (their columns + 20)."""

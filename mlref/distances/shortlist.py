@@ -9,9 +9,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from mlref.backend import Array
-from mlref.counting import ranges
 from mlref.distances.metric import TIE, Metric
 from mlref.errors import InputError
+from mlref.kernels.counting import ranges
 
 MAX_WORK = 4 * 10**12
 """The most queries times stored rows times (columns + 20), unless a k-d tree does the work."""

@@ -12,9 +12,9 @@ from dataclasses import dataclass
 from mlref.data import Examples
 from mlref.ensembles.committee import Committee
 from mlref.estimator import Classifier, inner_model
-from mlref.folds import generator
 from mlref.preprocessing.phrases import short_table
 from mlref.preprocessing.sampling import Distribution, subsamples
+from mlref.settings import generator
 from mlref.trees import C45
 from mlref.working import Step
 

@@ -14,15 +14,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from mlref.backend import Array, to_host
-from mlref.counting import renumber
 from mlref.data import Examples
 from mlref.ensembles.committee import Committee
 from mlref.errors import InputError, require
 from mlref.estimator import inner_model
-from mlref.induction.grower import Grower, Rows
-from mlref.induction.routing import Descent
-from mlref.induction.training import TrainingSet
+from mlref.induction.growth import Descent
 from mlref.induction.tree import Tree
+from mlref.kernels.counting import renumber
+from mlref.kernels.forests import graft
+from mlref.kernels.training_set import Rows, TrainingSet
 from mlref.pruning import CostComplexity
 from mlref.pruning.held_out import WithPruningSet
 from mlref.trees import CTC
@@ -63,19 +63,19 @@ class PCTBagging(Committee):
 
     def _complete(self, ctc: CTC, training: Examples) -> None:
         self.top_ = ctc.with_tree(heaviest_top(ctc.tree_, self.consolidation))
-        data = TrainingSet(training)
+        data = training.on_backend()
         self.members_ = [ctc.with_tree(self._member(data, rows)) for rows in ctc.samples_]
 
     def _member(self, data: TrainingSet, sample: Array) -> Tree:
         """The top, with one subsample's own subtree at each leaf that its rows reach."""
-        tree, rules = self.top_.tree_.tidied(), self.top_
-        ends = Descent(tree).finish(data.entries_of(sample), data.cells)
+        tree, c45 = self.top_.tree_.tidied(), self.top_
+        ends = Descent(tree).ends(data.drawn(sample), data.cells)
         leaves, root = renumber(ends.node, len(tree))
-        rows, leaves = Rows(data, ends.moved(root)), to_host(leaves)
-        subtrees = Grower(rules, rows).grow_forest(rows, len(leaves))
-        if rules.pruning:
-            subtrees = rules.pruning.prune(subtrees, rows, None)
-        tree.graft(leaves, subtrees)
+        rows, leaves = Rows(data, ends.moved(root), len(leaves)), to_host(leaves)
+        subtrees = c45.grower(rows).grow(rows)  # CTC's own grower is plain C4.5's
+        if c45.pruning:
+            subtrees = c45.pruning.prune(subtrees, rows, None)
+        graft(tree, leaves, subtrees)
         tree.counts[leaves] = subtrees.counts[: len(leaves)]
         return tree.tidied()
 

@@ -11,8 +11,8 @@ from mlref.data import Examples
 from mlref.errors import no_such
 from mlref.estimates import correction, frequency
 from mlref.estimator import Classifier, inner_model
-from mlref.folds import generator
 from mlref.preprocessing.sampling import Distribution, oversample, undersample
+from mlref.settings import generator
 from mlref.trees import C45
 from mlref.working import Figures, Formula, Step, Working, abridged, amount, decimal
 

@@ -8,11 +8,11 @@ from typing import Any, Self
 import numpy as np
 
 from mlref.backend import Array
-from mlref.counting import count
 from mlref.data.costs import cost_matrix
 from mlref.errors import InputError, no_such
 from mlref.evaluation import metrics
 from mlref.evaluation.probabilities import Roc, auc, log_loss, roc_curve
+from mlref.kernels.counting import count
 from mlref.working import Figures, Formula, Step, Working, abridged, amount, decimal, percent
 
 

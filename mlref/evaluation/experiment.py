@@ -18,8 +18,9 @@ from mlref.evaluation.material import Material
 from mlref.evaluation.resampling import fold_words
 from mlref.evaluation.running import check_model
 from mlref.evaluation.verdict import Verdict, as_scores, check_level
-from mlref.folds import check_repeats, generator, k_fold
+from mlref.folds import check_repeats, k_fold
 from mlref.progress import as_part
+from mlref.settings import generator
 from mlref.workers import check_jobs
 from mlref.working import Figures, Step, Working, decimal
 

@@ -14,7 +14,6 @@ from typing import Any
 import numpy as np
 
 from mlref.backend import Array
-from mlref.counting import count
 from mlref.errors import InputError
 from mlref.evaluation.marking import mark
 from mlref.evaluation.verdict import (
@@ -28,6 +27,7 @@ from mlref.evaluation.verdict import (
     normal_pvalue,
     standardised,
 )
+from mlref.kernels.counting import count
 from mlref.working import Figures, Formula, Step
 
 _LIMIT = "This is about these two fitted classifiers: another training set might change it."

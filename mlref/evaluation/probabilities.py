@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from mlref.backend import Array
-from mlref.counting import count
 from mlref.errors import InputError
+from mlref.kernels.counting import count
 
 LEAST_PROBABILITY = float(np.finfo(float).eps)
 """What log loss takes a probability of 0 to be, as scikit-learn does. It costs about 36."""

@@ -11,13 +11,13 @@ import numpy as np
 
 from mlref import progress
 from mlref.backend import Array
-from mlref.counting import count
 from mlref.errors import InputError, no_such, require
 from mlref.evaluation.five_by_two import five_by_two_f, five_by_two_t
 from mlref.evaluation.one_test_set import difference_of_proportions, mcnemar
 from mlref.evaluation.t_tests import corrected_resampled_t, k_fold_t, paired_t, resampled_t
 from mlref.evaluation.verdict import Verdict, check_level
-from mlref.folds import generator
+from mlref.kernels.counting import count
+from mlref.settings import generator
 
 POINTS = 300
 

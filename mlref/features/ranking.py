@@ -14,12 +14,13 @@ from typing import Literal
 
 import numpy as np
 
-from mlref.backend import Array, array_namespace, block_size, to_device, to_host
-from mlref.counting import count
+from mlref.backend import Array, array_namespace, to_device, to_host
 from mlref.criteria import chi_square, gain_ratio, gini, impurity_decrease, information_gain, shares
 from mlref.data import Examples, Table
 from mlref.errors import InputError, no_such
 from mlref.features.selector import Filter
+from mlref.kernels.blocks import block_size
+from mlref.kernels.counting import count
 from mlref.preprocessing import MDL
 from mlref.preprocessing.fayyad_irani import MAX_CELLS
 from mlref.working import Step

@@ -24,8 +24,8 @@ from mlref.distances.search import check_k, check_measuring, in_cache
 from mlref.distances.shortlist import check_work
 from mlref.errors import require
 from mlref.features.selector import Filter
-from mlref.folds import generator
 from mlref.preprocessing.phrases import short_table
+from mlref.settings import generator
 from mlref.working import Step, amount, decimal
 
 

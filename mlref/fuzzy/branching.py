@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from mlref.backend import Array, array_namespace, to_device
-from mlref.counting import count, ranges, renumber
 from mlref.fuzzy.memberships import Memberships
 from mlref.fuzzy.sets import TNorm
-from mlref.induction.entries import Entries
-from mlref.induction.ranks import GAP
-from mlref.induction.tree import NodeTests
+from mlref.kernels.counting import count, ranges, renumber
+from mlref.old.induction.entries import Entries
+from mlref.old.induction.ranks import GAP
+from mlref.old.induction.tree import NodeTests
 
 _MAX_TERMS = 2**31
 

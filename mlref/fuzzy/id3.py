@@ -32,7 +32,7 @@ from mlref.fuzzy.scores import CRITERIA, loses_tie, score_of
 from mlref.fuzzy.search import Measure
 from mlref.fuzzy.sets import t_norm_called
 from mlref.fuzzy.training import Division, FuzzyTrainingSet
-from mlref.induction.rules import Attributes, Choice, Reasons, any_reason
+from mlref.old.induction.rules import Attributes, Choice, Reasons, any_reason
 from mlref.working import Working
 
 

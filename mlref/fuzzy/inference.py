@@ -17,8 +17,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mlref.backend import Array, array_namespace, block_size, to_device, to_host
-from mlref.counting import count, minimum_by_group
+from mlref.backend import Array, array_namespace, to_device, to_host
 from mlref.criteria import TINY, TOLERANCE, first_best, shares
 from mlref.errors import no_such
 from mlref.fuzzy.branching import Brancher
@@ -26,8 +25,10 @@ from mlref.fuzzy.memberships import Memberships
 from mlref.fuzzy.paths import fit_in_memory, strongest
 from mlref.fuzzy.sets import T_NORMS
 from mlref.fuzzy.vocabulary import Vocabulary
-from mlref.induction.entries import Entries
-from mlref.induction.tree import NOWHERE, Tree, find_child
+from mlref.kernels.blocks import block_size
+from mlref.kernels.counting import count, minimum_by_group
+from mlref.old.induction.entries import Entries
+from mlref.old.induction.tree import NOWHERE, Tree, find_child
 
 _CHOICES = {
     "g1": list(T_NORMS),

@@ -14,7 +14,6 @@ from mlref.data.degrees import fuzzy_class
 from mlref.data.frames import raw_column
 from mlref.errors import no_such, require
 from mlref.estimator import DEPTH, Classifier
-from mlref.folds import generator
 from mlref.fuzzy.centres import METHODS
 from mlref.fuzzy.narration.growth import FuzzyLog, tell_terms
 from mlref.fuzzy.paths import approximation
@@ -22,15 +21,16 @@ from mlref.fuzzy.search import FuzzySearch, Measure
 from mlref.fuzzy.training import Division, FuzzyTrainingSet
 from mlref.fuzzy.variables import Variable
 from mlref.fuzzy.vocabulary import MAX_TERMS, Vocabulary
-from mlref.induction.grower import Pruning
-from mlref.induction.growth import grow
-from mlref.induction.learner import with_the_tree
-from mlref.induction.model import TreeModel
-from mlref.induction.narration.log import Log
-from mlref.induction.rules import Reasons, Rules
-from mlref.induction.tree import Tree
-from mlref.pruning.counts_alone import by_counts_alone
-from mlref.pruning.passes import inherited
+from mlref.old.induction.grower import Pruning
+from mlref.old.induction.growth import grow
+from mlref.old.induction.learner import with_the_tree
+from mlref.old.induction.model import TreeModel
+from mlref.old.induction.narration.log import Log
+from mlref.old.induction.rules import Reasons, Rules
+from mlref.old.induction.tree import Tree
+from mlref.old.pruning.counts_alone import by_counts_alone
+from mlref.old.pruning.passes import inherited
+from mlref.settings import generator
 from mlref.working import Step, Working
 
 

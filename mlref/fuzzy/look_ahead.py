@@ -16,7 +16,7 @@ from mlref.backend import Array, to_device, to_host
 from mlref.criteria import TINY, TOLERANCE, shares
 from mlref.errors import InputError
 from mlref.fuzzy.training import FuzzyTrainingSet
-from mlref.induction.batch import Batch
+from mlref.old.induction.batch import Batch
 
 MAX_WORK = 3_000_000_000
 """The most rows × rows × terms: 5,000 rows of 20 variables fit."""

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mlref.backend import Array, to_device
-from mlref.induction.ranks import GAP
+from mlref.old.induction.ranks import GAP
 
 
 class Slots(NamedTuple):

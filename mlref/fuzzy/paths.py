@@ -8,10 +8,10 @@ an approximation instead, in which each row follows only its strongest paths.
 import numpy as np
 
 from mlref.backend import Array, array_namespace
-from mlref.counting import sort_with_order
 from mlref.errors import InputError
-from mlref.induction.entries import Entries
-from mlref.induction.tree import Tree
+from mlref.kernels.counting import sort_with_order
+from mlref.old.induction.entries import Entries
+from mlref.old.induction.tree import Tree
 
 MAX_PIECES = 25_000_000
 """The most pieces of rows, and class counts, that are held at once. They take about 3 GB."""

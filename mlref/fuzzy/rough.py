@@ -21,9 +21,9 @@ from functools import reduce
 import numpy as np
 
 from mlref.backend import Array, array_namespace
-from mlref.counting import minimum_by_group, renumber
 from mlref.fuzzy.training import FuzzyTrainingSet
-from mlref.induction.batch import Batch
+from mlref.kernels.counting import minimum_by_group, renumber
+from mlref.old.induction.batch import Batch
 
 
 def positive_region(term: Array, F: Array, classes: Iterable[Array], n_terms: int) -> Array:

@@ -24,7 +24,7 @@ from mlref.fuzzy.firing import Condition, FuzzyRule, Matcher
 from mlref.fuzzy.inference import break_ties
 from mlref.fuzzy.simplifying import Judge
 from mlref.fuzzy.vocabulary import Vocabulary
-from mlref.induction.tree import NOWHERE, Tree
+from mlref.old.induction.tree import NOWHERE, Tree
 from mlref.working import printable
 
 MAX_WORK = 2_000_000_000

@@ -11,13 +11,13 @@ from mlref.fuzzy.merging import merged_branches
 from mlref.fuzzy.narration.growth import FuzzyLog
 from mlref.fuzzy.tables import fuzzy_offers
 from mlref.fuzzy.training import FuzzyTrainingSet
-from mlref.induction.batch import Batch, Offer
-from mlref.induction.entries import Entries
-from mlref.induction.growth import Level
-from mlref.induction.narration.record import Record
-from mlref.induction.rules import Reasons
-from mlref.induction.search import Search
-from mlref.induction.tree import LEAF, NodeTests
+from mlref.old.induction.batch import Batch, Offer
+from mlref.old.induction.entries import Entries
+from mlref.old.induction.growth import Level
+from mlref.old.induction.narration.record import Record
+from mlref.old.induction.rules import Reasons
+from mlref.old.induction.search import Search
+from mlref.old.induction.tree import LEAF, NodeTests
 
 if TYPE_CHECKING:
     from mlref.fuzzy.learner import FuzzyTree

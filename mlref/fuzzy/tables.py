@@ -9,14 +9,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mlref.backend import Array, array_namespace, block_size
-from mlref.counting import count
+from mlref.backend import Array, array_namespace
 from mlref.criteria import TINY
 from mlref.fuzzy.training import FuzzyTrainingSet
-from mlref.induction.batch import Batch, Offer
-from mlref.induction.nominal import nominal_offers, value_tables
-from mlref.induction.ranks import GAP
-from mlref.induction.rules import Split
+from mlref.kernels.blocks import block_size
+from mlref.kernels.counting import count
+from mlref.old.induction.batch import Batch, Offer
+from mlref.old.induction.nominal import nominal_offers, value_tables
+from mlref.old.induction.ranks import GAP
+from mlref.old.induction.rules import Split
 
 
 class FuzzySplit(NamedTuple):

@@ -11,17 +11,17 @@ from typing import NamedTuple
 import numpy as np
 
 from mlref.backend import Array, array_namespace, to_host
-from mlref.counting import count, renumber
 from mlref.data import Examples
 from mlref.fuzzy.branching import NO_BRANCH, Brancher
 from mlref.fuzzy.memberships import Memberships, Slots
 from mlref.fuzzy.paths import check_size, strongest
 from mlref.fuzzy.sets import TNorm
 from mlref.fuzzy.vocabulary import Vocabulary
-from mlref.induction.entries import Entries
-from mlref.induction.ranks import GAP
-from mlref.induction.training import TrainingSet
-from mlref.induction.tree import LEAF, NodeTests
+from mlref.kernels.counting import count, renumber
+from mlref.old.induction.entries import Entries
+from mlref.old.induction.ranks import GAP
+from mlref.old.induction.training import TrainingSet
+from mlref.old.induction.tree import LEAF, NodeTests
 
 
 class Division(NamedTuple):

@@ -30,7 +30,7 @@ from mlref.fuzzy.rule_base import RuleBase
 from mlref.fuzzy.scores import by_ambiguity, score_of
 from mlref.fuzzy.sets import minimum
 from mlref.fuzzy.training import Division
-from mlref.induction.rules import Attributes, Choice, Reasons
+from mlref.old.induction.rules import Attributes, Choice, Reasons
 from mlref.working import Step, Working
 
 

@@ -1,109 +1,165 @@
-"""What every tree learner shares: fitting by its rules, predicting, and looking at the tree."""
+"""What can be done with a fitted tree: look at it, prune it, and ask it about a row."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any, ClassVar, Protocol, Self, runtime_checkable
 
 import numpy as np
 
-from mlref.backend import Array, to_device, to_host
-from mlref.criteria import TOLERANCE
-from mlref.data import Examples
+from mlref.backend import Array
+from mlref.criteria import ENTROPY
+from mlref.data import Examples, Header
 from mlref.data.intake import examples_like
-from mlref.errors import InputError, require
 from mlref.estimates import correction, frequency, laplace
-from mlref.estimator import DEPTH
-from mlref.induction.entries import Entries
-from mlref.induction.forest import trees_from
-from mlref.induction.grower import Grower, Pruning, Rows
-from mlref.induction.model import TreeModel
-from mlref.induction.narration.log import Log
-from mlref.induction.narration.prediction import narrate_prediction
-from mlref.induction.node import Node
-from mlref.induction.routing import Descent
-from mlref.induction.rules import Rules
-from mlref.induction.training import TrainingSet
+from mlref.estimator import DEPTH, Classifier
+from mlref.files import FilePath
+from mlref.induction import narration
+from mlref.induction.growth import Descent, Grower, Splitter
+from mlref.induction.node import Node, n_branches
+from mlref.induction.rules import Rules, Thresholds
 from mlref.induction.tree import Tree
-from mlref.working import Listing, Step, Working
+from mlref.kernels.blocks import portions
+from mlref.kernels.forests import separated
+from mlref.kernels.training_set import Rows
+from mlref.settings import parameter, parameters_of
+from mlref.working import Listing, Step, Trace, Working
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class TreeModel(Classifier):
+    """A classifier of any kind whose `_fit` sets `tree_`."""
+
+    @property
+    def root_(self) -> Node:
+        """The root, from which a reader can walk the tree."""
+        header = self.tree_header()
+        self.tree_: Tree
+        return Node(self.tree_, header, 0)
+
+    def tree_header(self) -> Header:
+        """The attributes that the tree tests: the table's columns, unless it makes its own."""
+        return self.fitted_header()
+
+    @property
+    def n_nodes_(self) -> int:
+        """The size of the tree. As in Weka, empty leaves count."""
+        return 1 + int(n_branches(self.tree_, self.tree_header()).sum())
+
+    @property
+    def n_leaves_(self) -> int:
+        """The number of leaves, empty ones included."""
+        return self.n_nodes_ - int(np.count_nonzero(~self.tree_.is_leaf))
+
+    @property
+    def depth_(self) -> int:
+        """The most tests on the way to a leaf."""
+        return sum(1 for _ in self.tree_.levels()) - 1
+
+    def conclusion(self) -> list[Step]:
+        """A working ends with the tree."""
+        return [Working("The tree", [Listing(self.to_text())])]
+
+    def to_text(self) -> str:
+        """The tree as Weka's J48 prints it. A leaf shows its `(weight/errors)`."""
+        from mlref.display.tree_text import tree_text
+
+        return tree_text(self.root_)
+
+    def to_dot(self, max_nodes: int = 50) -> str:
+        """The tree in Graphviz's language. Past `max_nodes`, the lightest subtrees are folded."""
+        from mlref.display.tree_picture import tree_dot
+
+        return tree_dot(self.root_, max_nodes)
+
+    def plot(self, path: FilePath | None = None, max_nodes: int = 50) -> Any:
+        """A `Picture` of the tree, saved if a `.svg`, `.png`, `.pdf` or `.dot` path is given."""
+        from mlref.display.picture import GraphPicture
+
+        picture = GraphPicture(self.to_dot(max_nodes))
+        if path is not None:
+            picture.save(path)
+        return picture
+
+    def _repr_html_(self) -> str | None:
+        from mlref.display.tree_picture import tree_html
+
+        return tree_html(self.root_) if hasattr(self, "tree_") else None
+
+
+@runtime_checkable
+class Pruner(Protocol):
+    """What a learner asks of a pruning method. See `mlref.pruning.Pruning`."""
+
+    takes_forests: ClassVar[bool]
+
+    def fit(self, grower: Grower) -> Tree: ...
+    def prune(self, tree: Tree, rows: Rows | None, trace: Trace | None) -> Tree: ...
+    def approximations(self) -> list[str]: ...
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class TreeLearner(TreeModel, Rules):
-    """The settings and methods common to ID3, C4.5 and CART.
+    """A crisp tree. A subclass with only `score_split` and `choose` is a whole algorithm."""
 
-    Attributes:
-        pruning: A method from `mlref.pruning`, or `None` to leave the tree as it grew.
-        min_leaf: A test needs two branches with at least this weight of rows.
-        max_depth: The most tests on the way to a leaf; `None` for no limit.
-        min_gain: A test must gain at least this much.
-        laplace: Whether leaves give Laplace estimates instead of plain frequencies.
-    """
+    pruning: Pruner | None = parameter(
+        None,
+        "A method from `mlref.pruning`, or `None` to leave the tree as it grew.",
+        such_as="None or a method such as mlref.pruning.ErrorBased()",
+    )
+    laplace: bool = parameter(False, "Whether leaves give Laplace estimates, not frequencies.")
 
-    pruning: Pruning | None = None
-    min_leaf: float = 1
-    max_depth: int | None = None
-    min_gain: float = 0.0
-    laplace: bool = False
+    fits_side_by_side: ClassVar[bool] = True
+    """Set beside a `_fit` that only runs `grower(...).tree(pruning)`, so that `fit_each` may."""
 
-    def _fit(self, training: Examples, log: Log | None = None) -> None:
-        self._check(training)
-        grower = self._grower(training, log)
-        self.tree_ = self.pruning.fit(grower) if self.pruning else grower.grow()
-        self.n_expanded_ = grower.expanded
+    def grower(self, rows: Rows, trace: Trace | None = None) -> Grower:
+        """The growth loop with this algorithm's rules. By default, numbers are cut by entropy."""
+        splitter = Splitter(Thresholds(ENTROPY, self.least_side))
+        told = narration.GrowthTrace(trace) if trace else None
+        return Grower(rows, self.stops, splitter, self.score_split, self.choose, trace=told)
 
-    def fit_each(self, training: Examples, samples: Sequence[Array]) -> Iterator[Self]:
-        """A fresh copy fitted to each list of row numbers, side by side where that is possible."""
-        self._check(training)
-        # A subclass with a `_fit` of its own, such as CTC, must have it called.
-        is_plain = type(self)._fit is TreeLearner._fit and training.X.weights is None
-        if not is_plain or (self.pruning and not self.pruning.takes_forests):
-            yield from super().fit_each(training, samples)
-            return
-        for tree in trees_from(TrainingSet(training), samples, self, self.pruning):
-            model = replace(self)
-            model.header_, model.tree_ = training.header, tree
-            yield model
-
-    def _grower(self, training: Examples, log: Log | None) -> Grower:
-        data = TrainingSet(training)
-        return Grower(self, Rows(data, data.at_root), log)
-
-    def _check(self, training: Examples) -> None:
-        require("min_leaf", self.min_leaf, above=0)
-        require("min_gain", self.min_gain, at_least=0)
-        if self.max_depth is not None:
-            require("max_depth", self.max_depth, at_least=0, whole=True)
-        if self.pruning is not None:
-            _check_method(self.pruning)
-        needed = f"two branches of min_leaf={self.min_leaf:g}"
-        training.check_weights_count_cases(2 * self.min_leaf - TOLERANCE, needed)
+    def _fit(self, training: Examples, trace: Trace | None) -> None:
+        grower = self.grower(training.on_backend().rows(), trace)
+        self.tree_ = grower.tree(self.pruning)
+        self.n_expanded_ = grower.n_expanded
 
     def _probabilities(self, cells: Array) -> Array:
-        """Each row's leaves, blended by how much of the row reaches each."""
-        return Descent(self.tree_).answers(cells, self._estimates())
+        return Descent(self.tree_).answers(cells, self.node_probabilities())
+
+    def node_probabilities(self) -> Array:
+        """The probability that each node gives to each class."""
+        return (laplace if self.laplace else frequency)(self.tree_.evidence())
+
+    def _explain_row(self, cells: Array) -> Working:
+        answer = self._probabilities(cells)[0]
+        return narration.prediction(
+            self.root_, cells, self.node_probabilities(), answer, self.laplace
+        )
+
+    def fit_each(self, training: Examples, samples: Sequence[Array]) -> Iterator[Self]:
+        """A fresh copy fitted to each list of row numbers.
+
+        Where it can, it grows several trees as the roots of one level, which makes cross-validation
+        and bagging quick on small data. Each tree is the one that a separate fit gives.
+        """
+        self.validate(training)
+        owner = next(kind for kind in type(self).__mro__ if "_fit" in vars(kind))
+        is_plain = vars(owner).get("fits_side_by_side") and training.X.weights is None
+        prunes_together = self.pruning is None or self.pruning.takes_forests
+        if not (is_plain and prunes_together):
+            yield from super().fit_each(training, samples)
+            return
+        data = training.on_backend()
+        for some in portions(len(samples), cells_each=training.X.cells.size):
+            for tree in separated(self.grower(data.samples(samples[some])).tree(self.pruning)):
+                model = replace(self)
+                model.header_, model.tree_ = training.header, tree
+                yield model
 
     def approximations(self) -> list[str]:
         """Those of the pruning method."""
         return self.pruning.approximations() if self.pruning else []
 
-    def _estimates(self) -> Array:
-        return (laplace if self.laplace else frequency)(self.tree_.evidence())
-
-    def _fit_explained(self, training: Examples, depth: int) -> list[Step]:
-        log = Log(training.header, depth)
-        self._fit(training, log)
-        return with_the_tree(log, self.tree_)
-
-    def _explain_row(self, cells: Array) -> Working:
-        row = to_device(np.ascontiguousarray(cells))
-        ends = Descent(self.tree_).finish(Entries.at_root(row), row)
-        shares = dict(zip(to_host(ends.node).tolist(), to_host(ends.weights).tolist(), strict=True))
-        answer = self._probabilities(cells)[0]
-        return narrate_prediction(
-            self.root_, cells[0], shares, self._estimates(), answer, self.laplace
-        )
-
-    def pruned(self, method: Pruning, X: Any = None, y: Any = None) -> Self:
+    def pruned(self, method: Pruner, X: Any = None, y: Any = None) -> Self:
         """A pruned copy of this fitted tree.
 
         Args:
@@ -114,20 +170,20 @@ class TreeLearner(TreeModel, Rules):
         return self._pruned(method, X, y, None)
 
     def explain_pruning(
-        self, method: Pruning, X: Any = None, y: Any = None, depth: int = DEPTH
+        self, method: Pruner, X: Any = None, y: Any = None, depth: int = DEPTH
     ) -> Working:
         """The working of `pruned`."""
-        log = Log(self.fitted_header(), depth)
-        tree = self._pruned(method, X, y, log).tree_
-        return Working(f"Pruning by {method!r}", with_the_tree(log, tree))
+        trace = Trace(self.fitted_header(), depth)
+        trace.add(*self._pruned(method, X, y, trace).conclusion())
+        return Working(f"Pruning by {method!r}", trace.steps)
 
-    def _pruned(self, method: Pruning, X: Any, y: Any, log: Log | None) -> Self:
-        header, rows = self.fitted_header(), None
-        _check_method(method)
-        if X is not None and len(X):
-            data = TrainingSet(examples_like(header, X, y))
-            rows = Rows(data, data.at_root)
-        return self.with_tree(method.prune(self.tree_, rows, log), pruning=method)
+    def _pruned(self, method: Pruner, X: Any, y: Any, trace: Trace | None) -> Self:
+        header = self.fitted_header()
+        parameters_of(TreeLearner)["pruning"].check(method)
+        has_rows = X is not None and len(X)
+        rows = examples_like(header, X, y).on_backend().rows() if has_rows else None
+        tree = method.prune(self.tree_, rows, trace) if method else self.tree_
+        return self.with_tree(tree, pruning=method)
 
     def corrected(self, natural: Any) -> Self:
         """A copy for use where the classes are not in the proportions that it was trained on.
@@ -138,22 +194,8 @@ class TreeLearner(TreeModel, Rules):
         shares = self.fitted_header().class_totals(natural)
         return self.with_tree(replace(self.tree_, scale=correction(self.tree_.counts[0], shares)))
 
-    def with_tree(self, tree: Tree, **settings: Any) -> Self:
+    def with_tree(self, tree: Tree, **parameters: Any) -> Self:
         """A fitted copy of this model that holds another tree over the same columns."""
-        model = replace(self, **settings)
+        model = replace(self, **parameters)
         model.header_, model.tree_ = self.header_, tree
         return model
-
-
-def with_the_tree(log: Log, tree: Tree) -> list[Step]:
-    """The sections of a working, and then the tree that they led to."""
-    from mlref.display.tree_text import tree_text
-
-    return [*log.sections, Working("The tree", [Listing(tree_text(Node(tree, log.header, 0)))])]
-
-
-def _check_method(method: object) -> None:
-    if not isinstance(method, Pruning):
-        raise InputError(
-            f"pruning must be None or a method such as mlref.pruning.ErrorBased(), not {method!r}."
-        )

@@ -11,7 +11,8 @@ from mlref.backend import Array
 from mlref.criteria import TOLERANCE
 from mlref.data import Attribute, Header
 from mlref.data.dates import to_date
-from mlref.induction.tree import LEAF, Tree
+from mlref.induction.tree import Tree
+from mlref.kernels.entries import LEAF
 
 
 class Branch(NamedTuple):

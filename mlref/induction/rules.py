@@ -1,29 +1,43 @@
-"""What a tree algorithm tells the grower. Each method is one of the textbook's rules.
+"""What a tree algorithm must say: when to stop, how to score a split, and how to choose.
 
-Every method works on many nodes at once: its arrays have leading axes for nodes and attributes,
-which the formulas simply carry along.
+The rules are applied to many nodes at once. Their arrays have leading axes for nodes and
+attributes, which a formula simply carries along, so read each one as if it were about one table.
 """
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
 
 from mlref.backend import Array, array_namespace
-from mlref.criteria import ENTROPY, TOLERANCE, Impurity, errors, first_best
-from mlref.induction.narration.log import Log
-from mlref.induction.tree import LEAF, Tree
+from mlref.criteria import TOLERANCE, Impurity, errors, first_best
+from mlref.data import Examples
+from mlref.kernels.entries import LEAF
+from mlref.settings import Estimator, parameter
+
+if TYPE_CHECKING:
+    from mlref.induction.growth import Level
 
 Reasons = Mapping[str, Array]
 """Each reason in words, with a mask of where it holds. The working quotes these words."""
+
+
+def any_reason(reasons: Reasons) -> Array:
+    """Where at least one of the reasons holds."""
+    first, *others = reasons.values()
+    for mask in others:
+        first = first | mask
+    return first
 
 
 class Split(NamedTuple):
     """One way to divide a node's rows.
 
     Attributes:
-        table: Branches by classes, for the rows whose value is known.
-        weight: The weight of all the node's rows, $W$.
+        table: The count table, branches by classes, of the rows whose value is known.
+        weight: The weight $W$ of all the node's rows, those with a missing value included.
         cuts: For a numeric attribute, the number of cuts of which this was the best; else `None`.
     """
 
@@ -43,18 +57,33 @@ class Split(NamedTuple):
 
 
 class Attributes(NamedTuple):
-    """What is known of each attribute from the whole training set."""
+    """What is known of each attribute from the whole training set, which has `n_rows` rows."""
 
     is_numeric: Array
     n_values: Array
-    n_rows: Array
+    n_rows: Array | float
 
 
-class Veto(NamedTuple):
-    """Rules out the splits whose p-value, worked out on the host, is not below a level."""
+class Thresholds(NamedTuple):
+    """How a numeric attribute is cut: sort by it, and try a cut between each two values.
 
-    p_values: Callable[[Array], Array]
-    level: float
+    Attributes:
+        impurity: The best cut leaves least of this. If several tie, the lowest cut wins.
+        least_side: From the class counts of the known values, the weight that each side needs.
+        min_gap: Numbers this close are never separated.
+        tolerance: Impurities this close are a tie.
+        snaps: Whether the threshold moves down from the cut's midpoint to a training value.
+    """
+
+    impurity: Impurity
+    least_side: Callable[[Array], Array]
+    min_gap: float = 0.0
+    tolerance: float = TOLERANCE
+    snaps: bool = False
+
+    def too_light(self, known: Array) -> Array:
+        """The weight that each side must exceed, which allows for rounding."""
+        return self.least_side(known) - TOLERANCE
 
 
 @dataclass
@@ -65,72 +94,43 @@ class Choice:
         best: The field of the scores to go by, shape `(nodes, attributes)`.
         unless: What rules an attribute out.
         figures: Other numbers that the choice used, one for each node, for the working.
+        tolerance: Scores this close are a tie.
     """
 
     best: Array
     unless: Reasons
     figures: Mapping[str, Array] = field(default_factory=dict)
+    tolerance: float = TOLERANCE
 
-    def winner(self, tolerance: float) -> Array:
-        """Each node's attribute, the first on a tie, or `LEAF` if all are ruled out."""
+    def winner(self) -> Array:
+        """Each node's attribute, which is the first column on a tie; `LEAF` if all are out."""
         xp = array_namespace(self.best)
-        out = any_reason(self.unless)
-        winner = first_best(xp.where(out, -xp.inf, self.best), tolerance)
-        return xp.where(out.all(axis=-1), LEAF, winner)
+        is_out = any_reason(self.unless)
+        winner = first_best(xp.where(is_out, -xp.inf, self.best), self.tolerance)
+        return xp.where(is_out.all(axis=-1), LEAF, winner)
 
 
-def any_reason(reasons: Reasons) -> Array:
-    """Where at least one of the reasons holds."""
-    first, *others = reasons.values()
-    for mask in others:
-        first = first | mask
-    return first
+@dataclass(eq=False, repr=False, kw_only=True)
+class Rules(Estimator):
+    """The rules of a tree algorithm. It must supply `score_split` and `choose`."""
 
+    min_leaf: float = parameter(1, "A test needs two branches with this weight of rows.", above=0)
+    max_depth: int | None = parameter(None, "The most tests on the way to a leaf.", at_least=0)
+    min_gain: float = parameter(0.0, "A test must gain at least this much.", at_least=0)
 
-class Rules(ABC):
-    """An algorithm must say how to score a split and how to choose. The rest have defaults."""
-
-    min_leaf: float
-    max_depth: int | None
-
-    min_gap: float = 0.0
-    """Numbers this close are never separated."""
-
-    tolerance = TOLERANCE
-    """Scores this close are a tie."""
-
-    snaps_thresholds = False
-    """Whether a threshold moves down from a midpoint to the nearest training value."""
-
-    is_binary = False
-    """Whether every test has two branches."""
-
-    @property
-    def impurity(self) -> Impurity:
-        """What the best cut of a numeric attribute minimises."""
-        return ENTROPY
-
-    def stops(self, counts: Array, depth: int) -> Reasons:
-        """Why a node would be a leaf without looking at any attribute."""
-        weight = counts.sum(axis=-1)
-        too_deep = self.max_depth is not None and depth >= self.max_depth
+    def stops(self, level: "Level") -> Reasons:
+        """Why a node would be a leaf, whatever its attributes."""
+        weight = level.counts.sum(axis=-1)
+        is_too_deep = self.max_depth is not None and level.depth >= self.max_depth
         return {
-            "all its rows have one class": errors(counts) < TOLERANCE,
+            "all its rows have one class": errors(level.counts) < TOLERANCE,
             "it has too few rows to fill two branches": weight < 2 * self.min_leaf - TOLERANCE,
-            "it is at the depth limit": array_namespace(counts).full(weight.shape, too_deep),
+            "it is at the depth limit": np.full(len(weight), is_too_deep),
         }
 
     def least_side(self, known: Array) -> Array:
         """The least weight on each side of a cut, given the class counts of the known values."""
         return array_namespace(known).full(known.shape[:-1], self.min_leaf)
-
-    def group_values(self, table: Array) -> Array | None:
-        """Which values of a nominal attribute go left, or `None` for one branch each."""
-        return None
-
-    def after_growing(self, tree: Tree, log: Log | None) -> Tree:
-        """An algorithm's own last step before pruning."""
-        return tree
 
     @abstractmethod
     def score_split(self, split: Split) -> Any:
@@ -139,3 +139,9 @@ class Rules(ABC):
     @abstractmethod
     def choose(self, score: Any, attributes: Attributes) -> Choice:
         """How to pick a test from the scores, each of shape `(nodes, attributes)`."""
+
+    def validate(self, training: Examples) -> None:
+        """Also refuse weights that add up to too little for any test."""
+        super().validate(training)
+        needed = f"two branches of min_leaf={self.min_leaf:g}"
+        training.check_weights_count_cases(2 * self.min_leaf - TOLERANCE, needed)

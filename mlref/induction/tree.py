@@ -6,18 +6,15 @@ that received training rows are stored; the others are the *empty leaves* that C
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from types import EllipsisType
 from typing import NamedTuple
 
 import numpy as np
 
-from mlref.backend import Array, array_namespace
-from mlref.counting import last_at_most, ranges
-
-LEAF = -1
-"""The column that a leaf tests."""
-
-NOWHERE = -1
-"""The parent of a root, and the child at the end of an empty branch."""
+from mlref.backend import Array
+from mlref.kernels.counting import ranges
+from mlref.kernels.entries import LEAF, NOWHERE
+from mlref.kernels.routing import find_child
 
 
 class NodeTests(NamedTuple):
@@ -35,16 +32,21 @@ class NodeTests(NamedTuple):
     subsets: Array
 
     @classmethod
+    def of(cls, column: Array) -> "NodeTests":
+        """Tests of these attributes, with no thresholds or subsets yet."""
+        return cls(column, np.full(len(column), np.nan), np.full(len(column), None))
+
+    @classmethod
     def leaves(cls, nodes: int) -> "NodeTests":
         """No test at any node."""
-        return cls(np.full(nodes, LEAF), np.full(nodes, np.nan), np.full(nodes, None))
+        return cls.of(np.full(nodes, LEAF))
 
     @classmethod
     def join(cls, parts: Sequence["NodeTests"]) -> "NodeTests":
         """The tests of several groups of nodes, in turn."""
         return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
-    def at(self, nodes: Array) -> "NodeTests":
+    def at(self, nodes: Array | int) -> "NodeTests":
         """A copy of the tests of some nodes."""
         return NodeTests(*(field[nodes] for field in self))
 
@@ -66,7 +68,7 @@ class Tree:
         first_child: Where the node's children start.
         n_children: How many children are stored.
         scale: What each class's count is multiplied by before a node predicts, if not 1.
-        imagined: Rows of each class that are then added, as the m-estimate does.
+        pseudo_counts: What is then added to each class's count, as the m-estimate does.
     """
 
     parent: Array
@@ -76,7 +78,7 @@ class Tree:
     first_child: Array
     n_children: Array
     scale: Array | None = None
-    imagined: Array | None = None
+    pseudo_counts: Array | None = None
 
     @classmethod
     def of(cls, parent: Array, branch: Array, counts: Array, tests: NodeTests) -> "Tree":
@@ -99,15 +101,15 @@ class Tree:
 
     @property
     def shares(self) -> Array:
-        """Each node's share of the weight of its family; 1 for a root."""
+        """Each node's share of the weight of itself and its siblings; 1 for a root."""
         weight = self.counts.sum(axis=1)
-        family = np.append(self.sum_over_children(weight), np.nan)[self.parent]
+        family = self.sum_over_children(weight)[self.parent]
         return np.where(self.parent == NOWHERE, 1, weight / np.where(family > 0, family, 1))
 
-    def evidence(self, nodes: Array = ...) -> Array:
+    def evidence(self, nodes: Array | int | EllipsisType = ...) -> Array:
         """The counts that nodes predict from."""
         counts = self.counts[nodes] if self.scale is None else self.counts[nodes] * self.scale
-        return counts if self.imagined is None else counts + self.imagined
+        return counts if self.pseudo_counts is None else counts + self.pseudo_counts
 
     def children(self, nodes: Array) -> Array:
         """The stored children of some nodes, family by family."""
@@ -141,73 +143,18 @@ class Tree:
 
     def cut(self, marked: Array) -> "Tree":
         """A copy in which the marked nodes are leaves."""
-        tree = replace(
-            self, tests=self.tests.at(np.arange(len(self))), n_children=self.n_children.copy()
-        )
-        tree.make_leaves(np.flatnonzero(marked))
-        return tree.tidied()
-
-    def originals(self, pruned: "Tree") -> Array:
-        """For each node of a copy that was only cut back, the node of this tree that it was."""
-        original = np.zeros(len(pruned), dtype=int)
-        for nodes in list(pruned.levels())[1:]:
-            original[nodes] = self.child(original[pruned.parent[nodes]], pruned.branch[nodes])
-        return original
-
-    def make_leaves(self, nodes: Array) -> None:
-        """Turn some nodes into leaves, in place. What was below them lingers until `tidied`."""
-        self.tests.put(nodes, NodeTests.leaves(len(nodes)))
-        self.n_children[nodes] = 0
-
-    def graft(self, nodes: Array, subtrees: "Tree") -> None:
-        """Give each node the test and the descendants of one root of `subtrees`, in place.
-
-        All nodes of `subtrees` are added at the end; its roots linger there until `tidied`.
-        """
-        roots, start = np.arange(len(nodes)), len(self)
-        place = np.concatenate([nodes, start + np.arange(len(nodes), len(subtrees))])
-        parent = place[np.concatenate([roots, subtrees.parent[len(nodes) :]])]
-        self.parent = np.concatenate([self.parent, parent])
-        self.branch = np.concatenate([self.branch, subtrees.branch])
-        self.counts = np.concatenate([self.counts, subtrees.counts])
-        self.tests = NodeTests.join([self.tests, subtrees.tests])
-        self.first_child = np.concatenate([self.first_child, subtrees.first_child + start])
-        self.n_children = np.concatenate([self.n_children, subtrees.n_children])
-        self.tests.put(nodes, subtrees.tests.at(roots))
-        self.first_child[nodes] = self.first_child[start + roots]
-        self.n_children[nodes] = self.n_children[start + roots]
-
-    def root_of_each(self) -> Array:
-        """The root above every node."""
-        root = np.where(self.parent == NOWHERE, np.arange(len(self)), self.parent)
-        while (self.parent[root] != NOWHERE).any():
-            root = root[root]  # each round doubles the distance climbed
-        return root
-
-    def separated(self) -> list["Tree"]:
-        """Each of several tidy trees on its own."""
-        root = self.root_of_each()
-        order = np.argsort(root, kind="stable")
-        return [self._of_only(nodes) for nodes in np.split(order, np.bincount(root).cumsum()[:-1])]
+        tests = self.tests.at(np.arange(len(self)))
+        tests.put(marked, NodeTests.leaves(1))
+        return replace(self, tests=tests, n_children=self.n_children * ~marked).tidied()
 
     def tidied(self) -> "Tree":
         """A copy that holds only the nodes that can be reached, numbered level by level."""
-        return self._of_only(np.concatenate(list(self.levels())))
+        return self.only(np.concatenate(list(self.levels())))
 
-    def _of_only(self, kept: Array) -> "Tree":
-        number = np.full(len(self) + 1, NOWHERE)  # the spare last place is NOWHERE's own
-        number[kept] = np.arange(len(kept))
-        parent = number[self.parent[kept]]
+    def only(self, kept: Array) -> "Tree":
+        """A tree of some of the nodes, which are listed level by level."""
+        new_number = np.empty(len(self), dtype=int)
+        new_number[kept] = np.arange(len(kept))
+        parent = np.where(self.parent[kept] == NOWHERE, NOWHERE, new_number[self.parent[kept]])
         tree = Tree.of(parent, self.branch[kept], self.counts[kept], self.tests.at(kept))
-        return replace(tree, scale=self.scale, imagined=self.imagined)
-
-
-def find_child(first: Array, siblings: Array, branch_of: Array, wanted: Array) -> Array:
-    """Look up the child on each `wanted` branch, among `siblings` that start at `first`."""
-    xp = array_namespace(first)
-    child = first + xp.minimum(wanted, siblings - 1)  # right unless an earlier branch is empty
-    missed = xp.flatnonzero(branch_of.take(child) != wanted)
-    if len(missed):
-        found = last_at_most(branch_of, first[missed], child[missed], wanted[missed])
-        child[missed] = xp.where(branch_of.take(found) == wanted[missed], found, NOWHERE)
-    return child
+        return replace(tree, scale=self.scale, pseudo_counts=self.pseudo_counts)

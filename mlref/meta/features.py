@@ -14,9 +14,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mlref.backend import Array
-from mlref.counting import renumber
 from mlref.criteria import TINY, entropy
 from mlref.data import examples
+from mlref.kernels.counting import renumber
 from mlref.linear.lda import RIDGE, Clouds
 
 TRIMMED = 0.025

@@ -6,15 +6,15 @@ from mlref.backend import to_device
 from mlref.criteria import TOLERANCE
 from mlref.data import Attribute, Examples
 from mlref.data.table import check_size
-from mlref.induction.growth import Level, assemble, root_level
-from mlref.induction.rules import Attributes, Rules, any_reason
-from mlref.induction.search import Search
-from mlref.induction.training import TrainingSet
-from mlref.induction.tree import LEAF, NodeTests, Tree
 from mlref.linear.encoding import Encoding
 from mlref.linear.lda import discriminant
 from mlref.multivariate.narration import LinearLog
 from mlref.multivariate.space import Discriminant, Space
+from mlref.old.induction.growth import Level, assemble, root_level
+from mlref.old.induction.rules import Attributes, Rules, any_reason
+from mlref.old.induction.search import Search
+from mlref.old.induction.training import TrainingSet
+from mlref.old.induction.tree import LEAF, NodeTests, Tree
 
 
 class LinearGrower:

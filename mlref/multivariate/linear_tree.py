@@ -17,17 +17,17 @@ import numpy as np
 from mlref.backend import Array
 from mlref.data import Examples, Header
 from mlref.errors import require
-from mlref.induction.entries import Entries
-from mlref.induction.learner import with_the_tree
-from mlref.induction.model import TreeModel
-from mlref.induction.narration.log import Log
-from mlref.induction.tree import LEAF, Tree
 from mlref.linear.encoding import Encoding
 from mlref.multivariate import narration
 from mlref.multivariate.growing import LinearGrower
 from mlref.multivariate.space import Discriminant, Space, descend
-from mlref.pruning import ErrorBased, collapse
-from mlref.trees import C45
+from mlref.old.induction.entries import Entries
+from mlref.old.induction.learner import with_the_tree
+from mlref.old.induction.model import TreeModel
+from mlref.old.induction.narration.log import Log
+from mlref.old.induction.tree import LEAF, Tree
+from mlref.old.pruning import ErrorBased, collapse
+from mlref.old.trees import C45
 from mlref.working import Listing, Step, Working
 
 _CELLS_AT_ONCE = 2**20

@@ -8,15 +8,15 @@ import numpy as np
 
 from mlref.backend import Array
 from mlref.data import Attribute, Header
-from mlref.induction.narration.growth import GrowthLog
-from mlref.induction.narration.log import Log
-from mlref.induction.narration.prediction import narrate_prediction
-from mlref.induction.narration.record import Record
-from mlref.induction.node import Node
-from mlref.induction.rules import Choice, Rules
-from mlref.induction.tree import NOWHERE, NodeTests
 from mlref.linear.encoding import Encoding
 from mlref.multivariate.space import Discriminant
+from mlref.old.induction.narration.growth import GrowthLog
+from mlref.old.induction.narration.log import Log
+from mlref.old.induction.narration.prediction import narrate_prediction
+from mlref.old.induction.narration.record import Record
+from mlref.old.induction.node import Node
+from mlref.old.induction.rules import Choice, Rules
+from mlref.old.induction.tree import NOWHERE, NodeTests
 from mlref.working import Formula, Listing, Step, Working, abridged, amount, decimal, printable
 
 MOST_TERMS = 40

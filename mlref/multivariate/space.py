@@ -11,10 +11,10 @@ import numpy as np
 
 from mlref.backend import Array, to_device, to_host
 from mlref.data.table import check_size
-from mlref.induction.entries import Entries
-from mlref.induction.routing import Descent
-from mlref.induction.tree import LEAF, Tree
 from mlref.linear.learner import softmax
+from mlref.old.induction.entries import Entries
+from mlref.old.induction.routing import Descent
+from mlref.old.induction.tree import LEAF, Tree
 
 
 class Discriminant(NamedTuple):

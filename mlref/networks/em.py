@@ -15,7 +15,6 @@ import numpy as np
 from mlref import progress
 from mlref.backend import Array
 from mlref.errors import InputError, require
-from mlref.folds import generator
 from mlref.networks.cases import GAP, Cases
 from mlref.networks.graph import Graph
 from mlref.networks.network import Network
@@ -29,6 +28,7 @@ from mlref.networks.parameters import (
     graph_and_cases,
 )
 from mlref.networks.propagation import blocks, expected_counts
+from mlref.settings import generator
 from mlref.working import Figures, Working, decimal
 
 

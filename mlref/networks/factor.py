@@ -9,7 +9,7 @@ from functools import reduce
 import numpy as np
 
 from mlref.backend import Array
-from mlref.estimates import log
+from mlref.logs import log
 
 LOWEST = -1e300
 """Stands in for the logarithm of 0 where it is subtracted, since −∞ − (−∞) is undefined."""

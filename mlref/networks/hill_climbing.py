@@ -16,13 +16,13 @@ import numpy as np
 from mlref.backend import Array
 from mlref.criteria import TOLERANCE, first_best
 from mlref.errors import InputError, require
-from mlref.folds import generator
 from mlref.networks.equivalence import members, paths
 from mlref.networks.graph import Graph
 from mlref.networks.knowledge import Knowledge
 from mlref.networks.network import Network
 from mlref.networks.parameters import Prior
 from mlref.networks.search import Search
+from mlref.settings import generator
 from mlref.working import Working
 
 

@@ -14,7 +14,6 @@ from mlref.backend import Array
 from mlref.data import Table
 from mlref.data.table import check_size
 from mlref.errors import InputError, require
-from mlref.folds import generator
 from mlref.networks.cases import Cases, cases_for, code_type
 from mlref.networks.distribution import Distribution, Explanation
 from mlref.networks.factor import log_sum
@@ -26,6 +25,7 @@ from mlref.networks.ordering import Plan, min_fill
 from mlref.networks.propagation import blocks
 from mlref.networks.queries import Query
 from mlref.networks.sampling import weighted_sample
+from mlref.settings import generator
 from mlref.working import Working
 
 Evidence = Mapping[str, Any] | None

@@ -27,17 +27,17 @@ import numpy as np
 
 from mlref import progress
 from mlref.backend import Array
-from mlref.counting import count
 from mlref.criteria import TOLERANCE
 from mlref.errors import require
-from mlref.estimates import log
-from mlref.folds import generator
+from mlref.kernels.counting import count
+from mlref.logs import log
 from mlref.networks.equivalence import members
 from mlref.networks.factor import LOWEST
 from mlref.networks.graph import Arc
 from mlref.networks.knowledge import Knowledge
 from mlref.networks.limits import check_cells
 from mlref.networks.search import MOST_MOVES, Search
+from mlref.settings import generator
 from mlref.working import Figures, Working, decimal
 
 MOST_SCORED, MOST_KEPT = 2**20, 2**16

@@ -12,8 +12,8 @@ from functools import reduce
 import numpy as np
 
 from mlref.backend import Array
-from mlref.counting import count
-from mlref.estimates import log
+from mlref.kernels.counting import count
+from mlref.logs import log
 from mlref.networks.cases import GAP, Cases
 from mlref.networks.elimination import Bucket, eliminate
 from mlref.networks.factor import LOWEST, Factor, product

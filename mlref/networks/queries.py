@@ -8,11 +8,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from mlref.backend import Array
-from mlref.counting import count
 from mlref.data.table import check_size
 from mlref.errors import InputError, no_such, require
-from mlref.estimates import log
-from mlref.folds import generator
+from mlref.kernels.counting import count
+from mlref.logs import log
 from mlref.networks import gibbs
 from mlref.networks.distribution import Distribution, Explanation
 from mlref.networks.elimination import eliminate, trace_back
@@ -23,6 +22,7 @@ from mlref.networks.narration import QueryLog
 from mlref.networks.node import Nodes
 from mlref.networks.ordering import Plan, min_fill
 from mlref.networks.sampling import weighted_sample
+from mlref.settings import generator
 
 METHODS = ("elimination", "enumeration", "forward", "weighting", "gibbs")
 

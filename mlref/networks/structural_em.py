@@ -17,7 +17,6 @@ import numpy as np
 from mlref.criteria import TOLERANCE
 from mlref.data.table import check_size
 from mlref.errors import InputError, require
-from mlref.folds import generator
 from mlref.networks.cases import Cases, as_cases
 from mlref.networks.em import em, expectation
 from mlref.networks.graph import Graph
@@ -27,6 +26,7 @@ from mlref.networks.network import Network
 from mlref.networks.parameters import Prior
 from mlref.networks.propagation import blocks, completed
 from mlref.networks.tally import check_learnable
+from mlref.settings import generator
 from mlref.working import Working, decimal
 
 

@@ -13,9 +13,10 @@ from itertools import accumulate
 
 import numpy as np
 
-from mlref.backend import Array, array_namespace, keep_freed_memory, to_host
-from mlref.counting import count, renumber
+from mlref.backend import Array, array_namespace, to_host
 from mlref.errors import InputError, listing
+from mlref.kernels.blocks import keep_freed_memory
+from mlref.kernels.counting import count, renumber
 from mlref.networks.cases import Cases
 from mlref.networks.limits import MAX_STATES, MAX_VARIABLES, check_cells
 

@@ -18,13 +18,13 @@ import numpy as np
 
 from mlref.backend import Array
 from mlref.errors import require
-from mlref.folds import generator
 from mlref.linear.learner import Rows
 from mlref.linear.narration import spaced
 from mlref.neural import narration
 from mlref.neural.backpropagation import Network, backpropagate, forward
 from mlref.neural.online import OnlineClassifier, drawn_visits, epochs_to_run
 from mlref.progress import report
+from mlref.settings import generator
 from mlref.working import Step, Working
 
 MAX_HIDDEN = 2000

@@ -23,12 +23,12 @@ from typing import NamedTuple
 import numpy as np
 
 from mlref.backend import Array
-from mlref.folds import generator
 from mlref.linear.learner import LinearClassifier, Rows
 from mlref.linear.narration import MOST_COLUMNS
 from mlref.neural import narration
 from mlref.neural.online import OnlineClassifier, epochs_to_run, visits
 from mlref.progress import report
+from mlref.settings import generator
 from mlref.working import Step
 
 _AHEAD = 48

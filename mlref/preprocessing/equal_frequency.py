@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mlref.backend import Array
-from mlref.counting import count
+from mlref.kernels.counting import count
 from mlref.preprocessing.discretiser import Binning, Sample
 from mlref.preprocessing.intervals import between
 from mlref.preprocessing.phrases import short_table

@@ -13,9 +13,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from mlref.backend import Array, array_namespace, to_device, to_host
-from mlref.counting import count, running_totals
 from mlref.criteria import entropy, first_best, information_gain
 from mlref.errors import InputError
+from mlref.kernels.counting import count, running_totals
 from mlref.preprocessing.discretiser import Discretiser, Sample
 from mlref.preprocessing.intervals import between
 from mlref.preprocessing.phrases import short_table

@@ -10,9 +10,9 @@ import numpy as np
 from mlref.backend import Array
 from mlref.data import Examples
 from mlref.errors import require
-from mlref.folds import generator
 from mlref.preprocessing.row_filter import RowFilter
 from mlref.preprocessing.sampling import stratified_sample
+from mlref.settings import generator
 from mlref.working import Step
 
 

@@ -4,11 +4,14 @@ Give one to a learner, as in `C45(pruning=MinimumError())`, or to a fitted tree,
 `tree.pruned(MinimumError())`.
 """
 
-from mlref.induction.grower import Pruning
-from mlref.pruning.collapse import collapse
+from dataclasses import replace
+
+from mlref.errors import InputError
+from mlref.induction.learner import Pruner
+from mlref.pruning.base import Pruning
 from mlref.pruning.cost_complexity import CostComplexity
 from mlref.pruning.critical_value import CriticalValue
-from mlref.pruning.error_based import ErrorBased
+from mlref.pruning.error_based import ErrorBased, collapse
 from mlref.pruning.mdl import MDL
 from mlref.pruning.minimum_error import MEstimate, MinimumError
 from mlref.pruning.pessimistic import Pessimistic
@@ -47,3 +50,20 @@ __all__ = [
     "ReducedError",
     "collapse",
 ]
+
+
+def by_counts_alone(method: Pruner | None, learner: str) -> Pruner | None:
+    """A method for a tree that cannot send its rows down again, such as a fuzzy one.
+
+    Error-based pruning loses its subtree raising. A method that needs rows in any case is refused.
+    """
+    if isinstance(method, ErrorBased):
+        return replace(method, raising=False)
+    has_a_price = isinstance(method, CostComplexity) and method.alpha is not None
+    if has_a_price or isinstance(method, Pessimistic | MinimumError | MEstimate | None):
+        return method
+    raise InputError(
+        f"{learner} prunes by the tree's counts alone, which {method!r} cannot do. Choose "
+        "--pruning (pruning= in Python) from none, error-based, pessimistic, minimum-error, "
+        "m-estimate, or cost-complexity with an alpha."
+    )

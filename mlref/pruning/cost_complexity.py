@@ -9,27 +9,43 @@ Our choice: empty leaves are not charged.
 """
 
 import heapq
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from mlref.backend import Array
 from mlref.criteria import errors
-from mlref.errors import require
 from mlref.folds import k_fold
-from mlref.induction.grower import Grower, Pruning, Rows
-from mlref.induction.narration.log import Log
+from mlref.induction.growth import Grower
 from mlref.induction.tree import Tree
+from mlref.kernels.blocks import portions
+from mlref.kernels.training_set import Rows
+from mlref.pruning import narration
+from mlref.pruning.base import Pruning, at_most, inherited
 from mlref.pruning.held_out import held_out_errors, total_while_kept
-from mlref.pruning.narration.sequences import Links, tell_cost_complexity
-from mlref.pruning.passes import at_most, inherited
-
-_ROWS_AT_ONCE = 200_000
-"""Folds are grown side by side up to this many rows, which is what makes small data quick."""
+from mlref.settings import parameter
+from mlref.working import Trace
 
 _Heap = list[tuple[float, int]]
 """Links as (-strength, node), so that the strongest is first. Strength is $N g$."""
+
+
+class Links(NamedTuple):
+    """For each node, its subtree at the moment when it becomes the weakest link.
+
+    Attributes:
+        saved: The training errors that the subtree then saves, $e - E$.
+        extra: The leaves that it adds, $L - 1$.
+        g: The price at which those balance.
+        gone_at: The lowest $g$ of the node and its ancestors.
+    """
+
+    saved: Array
+    extra: Array
+    g: Array
+    gone_at: Array
 
 
 def price(saved: Array, extra: Array, rows: Array) -> Array:
@@ -104,49 +120,41 @@ def smallest_within(rates: Array, cases: float, standard_errors: float = 1) -> i
 class CostComplexity(Pruning):
     """The cheapest tree at a price for each leaf. scikit-learn's `ccp_alpha` differs: it charges
     impurity, not errors.
-
-    Attributes:
-        alpha: The price. `None` picks it by cross-validation or, on a fitted tree, a pruning set.
-        folds: How many folds.
-        standard_errors: 1 for the 1-SE rule; 0 takes the tree of least error.
-        random_state: The seed that deals the folds.
     """
 
-    alpha: float | None = None
-    folds: int = 10
-    standard_errors: float = 1.0
-    random_state: int | None = 0
-
-    def __post_init__(self) -> None:
-        require("folds", self.folds, at_least=2, whole=True)
-        require("standard_errors", self.standard_errors, at_least=0)
-        if self.alpha is not None:
-            require("alpha", self.alpha, at_least=0)
+    alpha: float | None = parameter(
+        None,
+        "The price of a leaf. By default it is picked by cross-validation or, on a fitted tree, by "
+        "a pruning set.",
+        at_least=0,
+    )
+    folds: int = parameter(10, "How many folds the cross-validation has.", at_least=2)
+    standard_errors: float = parameter(
+        1.0, "1 for the 1-SE rule; 0 takes the tree of least error.", at_least=0
+    )
+    random_state: Any = parameter(0, "The seed that deals the folds.")
 
     def fit(self, grower: Grower) -> Tree:
-        """Grow the tree, and one more without each fold, to be tested on that fold."""
-        tree = grower.grow()
-        if self.alpha is not None or len(tree) == 1:
-            return self._pick(tree, [], grower.log)
-        splits = k_fold(grower.rows.classes(), self.folds, random_state=self.random_state)
-        step = max(1, _ROWS_AT_ONCE // len(grower.rows.entries))
-        groups = (splits[start : start + step] for start in range(0, len(splits), step))
-        trials = (
-            (
-                grower.grow_forest(grower.rows.only([split.train for split in group]), len(group)),
-                grower.rows.only([split.test for split in group]),
-            )
-            for group in groups
-        )
-        return self._pick(tree, trials, grower.log)
+        """Grow the tree, and prune it at the price that cross-validation picks."""
+        tree = grower.grow(grower.rows)
+        has_a_choice = self.alpha is None and len(tree) > 1
+        return self._pick(tree, self._folds(grower) if has_a_choice else [], grower.trace)
 
-    def prune(self, tree: Tree, rows: Rows | None, log: Log | None) -> Tree:
+    def _folds(self, grower: Grower) -> Iterator[tuple[Tree, Rows]]:
+        """A tree grown without each fold, and that fold to test it on. Several come side by side."""
+        rows, silent = grower.rows, replace(grower, trace=None)
+        splits = k_fold(rows.classes(), self.folds, random_state=self.random_state)
+        for some in portions(len(splits), cells_each=5 * len(rows.entries)):
+            trees = silent.grow(rows.only([split.train for split in splits[some]]))
+            yield trees, rows.only([split.test for split in splits[some]])
+
+    def prune(self, tree: Tree, rows: Rows | None, trace: Trace | None) -> Tree:
         """Prune at the given price, or at the one that `rows` pick."""
         if self.alpha is not None:
-            return self._pick(tree, [], log)
-        return self._pick(tree, [(tree, self.needs(rows, "a pruning set, or an alpha"))], log)
+            return self._pick(tree, [], trace)
+        return self._pick(tree, [(tree, self.needs(rows, "a pruning set, or an alpha"))], trace)
 
-    def _pick(self, tree: Tree, trials: Iterable[tuple[Tree, Rows]], log: Log | None) -> Tree:
+    def _pick(self, tree: Tree, trials: Iterable[tuple[Tree, Rows]], trace: Trace | None) -> Tree:
         links = weakest_links(tree)
         alphas = np.unique(links.gone_at)  # 0, then one for each smaller tree
         typical = np.append(np.sqrt(alphas[:-1] * alphas[1:]), np.inf)  # between each and the next
@@ -162,8 +170,8 @@ class CostComplexity(Pruning):
         alpha = np.round(self.alpha or 0.0, 12)  # as each g is, so that a tie prunes
         if cases:
             alpha = alphas[smallest_within(wrong / cases, cases, self.standard_errors)]
-        if log:
-            tell_cost_complexity(
-                log, tree, links, alphas, alpha, wrong, cases, self.standard_errors
+        if trace:
+            narration.cost_complexity(
+                trace, tree, links, alphas, alpha, wrong, cases, self.standard_errors
             )
         return tree.cut(links.gone_at <= alpha)

@@ -15,13 +15,14 @@ import numpy as np
 
 from mlref.backend import Array
 from mlref.criteria import entropy
-from mlref.errors import require
-from mlref.induction.grower import Grower, Pruning, Rows
-from mlref.induction.narration.log import Log
+from mlref.induction.growth import Grower
 from mlref.induction.tree import Tree
+from mlref.kernels.training_set import Rows
+from mlref.pruning import narration
+from mlref.pruning.base import Pruning, at_most
 from mlref.pruning.held_out import WithPruningSet, held_out_errors, total_while_kept
-from mlref.pruning.narration.sequences import tell_critical_value
-from mlref.pruning.passes import at_most
+from mlref.settings import parameter
+from mlref.working import Trace
 
 
 def split_scores(tree: Tree) -> Array:
@@ -32,18 +33,11 @@ def split_scores(tree: Tree) -> Array:
 
 @dataclass(frozen=True)
 class CriticalValue(WithPruningSet):
-    """Prune every subtree in which no split scores `critical_value`.
+    """Prune every subtree in which no split scores `critical_value`."""
 
-    Attributes:
-        critical_value: The least G to keep. `None` picks the best by a pruning set.
-    """
-
-    critical_value: float | None = None
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if self.critical_value is not None:
-            require("critical_value", self.critical_value, at_least=0)
+    critical_value: float | None = parameter(
+        None, "The least G to keep. By default, a pruning set picks the best.", at_least=0
+    )
 
     def fit(self, grower: Grower) -> Tree:
         """Rows are set aside only if a value must be picked."""
@@ -51,7 +45,7 @@ class CriticalValue(WithPruningSet):
             return super().fit(grower)
         return Pruning.fit(self, grower)
 
-    def prune(self, tree: Tree, rows: Rows | None, log: Log | None) -> Tree:
+    def prune(self, tree: Tree, rows: Rows | None, trace: Trace | None) -> Tree:
         """Prune at the given value, or at the one that errs least on `rows`."""
         score = split_scores(tree)
         strongest = tree.sum_below(score, np.maximum)
@@ -64,6 +58,6 @@ class CriticalValue(WithPruningSet):
             errors = held_out.as_leaf[tree.roots].sum() - saved
             value = values[at_most(errors, errors.min())].max()  # the smallest of the best trees
             tried = values, errors
-        if log:
-            tell_critical_value(log, tree, score, strongest, value, tried)
+        if trace:
+            narration.critical_value(trace, tree, score, strongest, value, tried)
         return tree.cut(strongest < value)

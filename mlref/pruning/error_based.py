@@ -1,8 +1,13 @@
 """Error-based pruning, the method of C4.5 (Quinlan, 1993, chapter 4).
 
-A leaf's training errors flatter it, because the tree was built to fit those very rows. So each
-leaf is charged the most errors that it could plausibly make. Small leaves are charged the most
-for their size, and a subtree of small leaves can cost more than one leaf in its place.
+A leaf's training error is optimistic, because the tree was built to fit those very rows. So each
+leaf is charged an upper confidence limit on its errors. Small leaves are charged the most for their
+size, and a subtree of small leaves can cost more than one leaf in its place. From the leaves up,
+each node becomes the cheapest of three things:
+
+- a leaf (*subtree replacement*);
+- its heaviest branch, refilled with all the node's rows (*subtree raising*);
+- the subtree as it stands.
 
 The details are those of Weka's J48, which takes $z$ from the normal distribution where Quinlan's
 program interpolates it from a short table.
@@ -13,20 +18,36 @@ from statistics import NormalDist
 
 import numpy as np
 
-from mlref.backend import Array
+from mlref.backend import Array, ArrayLike
 from mlref.criteria import TINY, TOLERANCE, errors
-from mlref.errors import require
-from mlref.induction.grower import Pruning, Rows
-from mlref.induction.narration.log import Log
+from mlref.induction.growth import Descent
 from mlref.induction.tree import Tree
-from mlref.induction.upward import UpwardPass
-from mlref.pruning.narration.c45 import Wave, narrated
+from mlref.kernels.entries import Entries
+from mlref.kernels.training_set import Rows
+from mlref.kernels.upward import Refilling, UpwardPass
+from mlref.pruning import narration
+from mlref.pruning.base import Pruning, refilled
+from mlref.settings import parameter
+from mlref.working import Trace
 
 SLACK = 0.1
 """The simpler choice wins unless it costs this many errors more."""
 
 
-def pessimistic_errors(n: Array, e: Array, confidence: float = 0.25) -> Array:
+def collapse(tree: Tree, trace: Trace | None = None) -> Tree:
+    """Undo every subtree that makes no fewer training errors than a leaf would.
+
+    C4.5 does this as soon as the tree is grown, even if it is not to be pruned.
+    """
+    as_leaf = errors(tree.counts)
+    as_subtree = tree.sum_over_leaves(as_leaf)
+    is_useless = as_subtree >= as_leaf - 1e-3  # J48's allowance for fractional rows
+    if trace:
+        narration.collapse(trace, tree, is_useless, as_leaf, as_subtree)
+    return tree.cut(is_useless)
+
+
+def pessimistic_errors(n: ArrayLike, e: ArrayLike, confidence: float = 0.25) -> Array:
     r"""The upper confidence limit on the errors of a leaf that gets $e$ of its $n$ rows wrong.
 
     With no errors the limit is exact: $n (1 - \mathrm{CF}^{1/n})$. From one error up it is the
@@ -51,51 +72,63 @@ def pessimistic_errors(n: Array, e: Array, confidence: float = 0.25) -> Array:
     spread = z * np.sqrt(f * (1 - f) / m + z**2 / (4 * m**2))
     with_some = m * (f + z**2 / (2 * m) + spread) / (1 + z**2 / m)  # at f = 1, all m rows
 
-    return np.where(e < 1, with_none + e * (with_some - with_none), with_some)[
-        ()
-    ]  # a number for numbers
+    limit = np.where(e < 1, with_none + e * (with_some - with_none), with_some)
+    return limit[()]  # a number, if numbers were given
 
 
 @dataclass(frozen=True)
 class ErrorBased(Pruning):
-    """From the leaves up, keep the cheapest of a leaf, the subtree, and its heaviest branch.
+    """From the leaves up, keep the cheapest of a leaf, the subtree, and its heaviest branch."""
 
-    Attributes:
-        confidence: CF, the chance that the true errors exceed the charge. Less prunes more.
-        raising: Whether a node's heaviest branch may take its place, with all its rows.
-    """
-
-    confidence: float = 0.25
-    raising: bool = True
+    confidence: float = parameter(
+        0.25,
+        "CF, the chance that the true errors exceed the limit. A lower one prunes more.",
+        above=0,
+        at_most=0.5,
+    )
+    raising: bool = parameter(True, "Whether a node's heaviest branch may take its place.")
 
     takes_forests = True
-
-    def __post_init__(self) -> None:
-        require("confidence", self.confidence, above=0, at_most=0.5)
 
     def leaf_cost(self, counts: Array) -> Array:
         """What a leaf with these class counts is charged."""
         return pessimistic_errors(counts.sum(axis=-1), errors(counts), self.confidence)
 
-    def prune(self, tree: Tree, rows: Rows | None, log: Log | None) -> Tree:
+    def prune(self, tree: Tree, rows: Rows | None, trace: Trace | None) -> Tree:
         """The pruned tree. Raising needs the training `rows`; without it, the counts are enough."""
-        rows = self.needs(rows, "the training rows, or raising=False") if self.raising else None
-        up = UpwardPass(tree, self.leaf_cost, rows)
-        with narrated(log, up, self.confidence, SLACK) as tell:
-            for nodes in up.waves():
-                as_leaf = up.cost_as_leaf(nodes)
-                as_subtree = up.cost_as_subtree(nodes)
-                heaviest = up.heaviest_child(nodes)
-                if_raised = up.cost_if_raised(nodes, heaviest)  # infinite without raising
+        refilling = None
+        if self.raising:
+            rows = self.needs(rows, "the training rows, or raising=False")
+            refilling = Refilling(rows, descend=_ends, regrow=refilled)
+        up = UpwardPass(tree, self.leaf_cost, refilling)
+        told = narration.ErrorBasedTrace(trace, up, self.confidence, SLACK) if trace else None
 
-                to_leaf = _no_worse(as_leaf, as_subtree) & _no_worse(as_leaf, if_raised)
-                to_raise = ~to_leaf & _no_worse(if_raised, as_subtree)
-                tell(Wave(nodes, as_leaf, as_subtree, heaviest, if_raised, to_leaf, to_raise))
+        for nodes in up.waves():  # the nodes whose children have all been judged
+            as_leaf = up.cost_as_leaf(nodes)
+            as_subtree = up.cost_as_subtree(nodes)
+            heaviest = up.highest_child(nodes, _weight, TOLERANCE)  # the last, if several tie
+            if_raised = up.cost_if_raised(nodes, heaviest)  # infinite without raising
 
-                up.make_leaves(nodes[to_leaf])
-                up.raise_branches(nodes[to_raise], heaviest[to_raise])
+            to_leaf = _no_worse(as_leaf, as_subtree) & _no_worse(as_leaf, if_raised)
+            to_raise = ~to_leaf & _no_worse(if_raised, as_subtree)
+            if told:
+                told.wave(nodes, as_leaf, as_subtree, heaviest, if_raised, to_leaf, to_raise)
+
+            up.make_leaves(nodes[to_leaf])
+            up.raise_branches(nodes[to_raise], heaviest[to_raise])  # these are then judged afresh
+
+        if told:
+            told.end()
         return up.tree.tidied()
 
 
 def _no_worse(simpler: Array, other: Array) -> Array:
     return simpler < other + SLACK + TOLERANCE
+
+
+def _weight(counts: Array) -> Array:
+    return counts.sum(axis=-1)
+
+
+def _ends(tree: Tree, rows: Rows) -> Entries:
+    return Descent(tree).ends(rows.entries, rows.data.cells)

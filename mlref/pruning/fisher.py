@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 
 from mlref.backend import Array
-from mlref.counting import ranges
+from mlref.kernels.counting import ranges
 
 MOST_TABLES = 20_000
 

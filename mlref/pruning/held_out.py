@@ -1,18 +1,20 @@
-"""Judging a tree by rows that it was not grown from: a *pruning set*."""
+"""Judging a tree by rows that it was not grown from: a validation set, or *pruning set*."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from mlref.backend import Array, to_host
-from mlref.counting import count
 from mlref.criteria import first_best
-from mlref.errors import InputError, require
+from mlref.errors import InputError
 from mlref.folds import random_splits
-from mlref.induction.grower import Grower, Pruning, Rows
-from mlref.induction.routing import Descent
+from mlref.induction.growth import Descent, Grower
 from mlref.induction.tree import Tree
+from mlref.kernels.counting import count
+from mlref.kernels.training_set import Rows
+from mlref.pruning.base import Pruning
+from mlref.settings import parameter
 
 
 class HeldOutErrors(NamedTuple):
@@ -34,8 +36,8 @@ class HeldOutErrors(NamedTuple):
 
 
 def held_out_errors(tree: Tree, rows: Rows) -> HeldOutErrors:
-    """Send a pruning set down a tree. A row with a gap is shared out, and so are its errors."""
-    ends = Descent(tree).finish(rows.entries, rows.data.cells)
+    """Send a pruning set down a tree. A row with a missing value is shared out, errors and all."""
+    ends = Descent(tree).ends(rows.entries, rows.data.cells)
     classes = rows.data.classes.take(ends.row)
     resting = to_host(count([ends.node, classes], tree.counts.shape, ends.weight))
     passing = tree.sum_below(resting)
@@ -45,37 +47,28 @@ def held_out_errors(tree: Tree, rows: Rows) -> HeldOutErrors:
     return HeldOutErrors(reached, reached - passing[label], stranded)
 
 
-def total_while_kept(lasts_until: Array, amounts: Array, settings: Array) -> Array:
-    """For each setting, the total of `amounts` over the nodes that last beyond it."""
+def total_while_kept(lasts_until: Array, amounts: Array, limits: Array) -> Array:
+    """For each of some limits, the total of `amounts` over the nodes that last beyond it."""
     order = np.argsort(lasts_until)
     beyond = np.append(amounts[order][::-1].cumsum()[::-1], 0)
-    return beyond[np.searchsorted(lasts_until[order], settings, side="right")]
+    return beyond[np.searchsorted(lasts_until[order], limits, side="right")]
 
 
 @dataclass(frozen=True, kw_only=True)
 class WithPruningSet(Pruning):
-    """A method that sets some rows aside before growing, with each class in proportion.
+    """A method that sets some rows aside before growing, with each class in proportion."""
 
-    Attributes:
-        held_out: The share of the rows to set aside.
-        random_state: The seed that chooses them.
-    """
-
-    held_out: float = 1 / 3
-    random_state: int | None = 0
-
-    def __post_init__(self) -> None:
-        require("held_out", self.held_out, above=0, at_most=0.9)
+    held_out: float = parameter(1 / 3, "The share of the rows to set aside.", above=0, at_most=0.9)
+    random_state: Any = parameter(0, "The seed that chooses them.")
 
     def fit(self, grower: Grower) -> Tree:
         """Grow on most of the rows, and prune by the rest."""
-        if round(self.held_out * len(grower.rows.entries)) == 0 or len(grower.rows.entries) < 2:
+        rows, n = grower.rows, len(grower.rows.entries)
+        if round(self.held_out * n) == 0 or n < 2:
             raise InputError(
-                f"The pruning set would be empty: {self.held_out:.0%} of {len(grower.rows.entries)}"
-                " rows. Raise held_out, or use a method that needs none, such as minimum-error."
+                f"The pruning set would be empty: {self.held_out:.0%} of {n} rows. "
+                "Raise held_out, or use a method that needs none, such as minimum-error."
             )
-        (split,) = random_splits(
-            grower.rows.classes(), self.held_out, random_state=self.random_state
-        )
-        tree = grower.grow(grower.rows.only([split.train]))
-        return self.prune(tree, grower.rows.only([split.test]), grower.log)
+        (split,) = random_splits(rows.classes(), self.held_out, random_state=self.random_state)
+        tree = grower.grow(rows.only([split.train]))
+        return self.prune(tree, rows.only([split.test]), grower.trace)

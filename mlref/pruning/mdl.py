@@ -14,18 +14,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mlref.backend import Array, to_device, to_host
-from mlref.counting import count, renumber
+from mlref.backend import Array
 from mlref.criteria import entropy
-from mlref.induction.entries import Entries
-from mlref.induction.grower import Choose, Grower, Pruning, Rows
-from mlref.induction.growth import Copy, Level, grow
-from mlref.induction.narration.log import Log
-from mlref.induction.ranks import GAP
-from mlref.induction.training import TrainingSet
-from mlref.induction.tree import LEAF, NodeTests, Tree
-from mlref.pruning.narration.costs import tell_mdl
-from mlref.pruning.passes import Verdicts, bottom_up
+from mlref.induction.growth import Grower, Level
+from mlref.induction.tree import NodeTests, Tree
+from mlref.kernels.entries import LEAF, NOWHERE
+from mlref.kernels.training_set import Rows
+from mlref.pruning import narration
+from mlref.pruning.base import Pruning, Verdicts, bottom_up, refilled
+from mlref.working import Trace
 
 
 def data_cost(counts: Array) -> Array:
@@ -48,14 +45,10 @@ def data_cost(counts: Array) -> Array:
     return n * entropy(counts) + np.maximum(shares, 0) * (k > 1)
 
 
-def split_costs(data: TrainingSet, entries: Entries, tests: NodeTests) -> Array:
+def split_costs(level: Level, tests: NodeTests) -> Array:
     """The bits that name each test of a level: its attribute, and then its cut or its groups."""
-    nodes, limit = len(tests.column), int(data.ranks.n_values.max()) + 1
-    column = to_device(tests.column)
-    entries = entries.where((column != LEAF).take(entries.node))
-    code = data.ranks.codes.ravel().take(column.take(entries.node) * data.n_rows + entries.row)
-    pairs, _ = renumber(entries.node * limit + code, nodes * limit)
-    v = np.maximum(to_host(count([pairs // limit], [nodes], (pairs % limit != GAP) * 1.0)), 2)
+    data = level.rows.data
+    v = np.maximum(level.rows.distinct_values(tests.column), 2)  # the values at the node
 
     cut = np.log2(v - 1)
     groups = v + np.log2(1 - 2 ** (1 - v))  # log2(2^v - 2), which cannot overflow this way
@@ -78,35 +71,34 @@ class MDL(Pruning):
     def fit(self, grower: Grower) -> Tree:
         """Grow the tree, noting the cost of each test as it is chosen."""
         costs: list[Array] = []
+        pick = grower.pick or Grower.best_tests
 
-        def choose_and_note(choose: Choose, level: Level, entries: Entries) -> NodeTests:
-            tests = choose(level, entries, {})
-            costs.append(split_costs(grower.rows.data, entries, tests))
+        def pick_and_note(grower: Grower, level: Level, is_open: Array) -> NodeTests:
+            tests = pick(grower, level, is_open)
+            costs.append(split_costs(level, tests))
             return tests
 
-        tree = grower.grow_raw(around=choose_and_note)
-        return cut_to_shortest(tree, np.concatenate(costs), grower.log)
+        grower.pick = pick_and_note
+        tree = grower.grow_levels(grower.rows)
+        return cut_to_shortest(tree, np.concatenate(costs), grower.trace)
 
-    def prune(self, tree: Tree, rows: Rows | None, log: Log | None) -> Tree:
+    def prune(self, tree: Tree, rows: Rows | None, trace: Trace | None) -> Tree:
         """Prune a finished tree. Its training `rows` say how many values each test chose among."""
-        data, entries = self.needs(rows, "the training rows")
         costs: list[Array] = []
 
-        def copy_and_note(level: Level, entries: Entries) -> NodeTests:
-            tests = copy.tests(level, entries)
-            costs.append(split_costs(data, entries, tests))
-            return tests
+        def note(level: Level, tests: NodeTests) -> None:
+            costs.append(split_costs(level, tests))
 
-        copy = Copy(tree, tree.roots)
-        grow(data, entries, copy_and_note, len(tree.roots))
-        by_node = np.zeros(len(tree) + 1)  # the spare last place is for branches that were empty
-        by_node[copy.originals] = np.concatenate(costs)
-        return cut_to_shortest(tree, by_node[:-1], log)
+        _, original = refilled(tree, tree.roots, self.needs(rows, "the training rows"), note)
+        is_in_tree = original != NOWHERE
+        split_cost = np.zeros(len(tree))
+        split_cost[original[is_in_tree]] = np.concatenate(costs)[is_in_tree]
+        return cut_to_shortest(tree, split_cost, trace)
 
 
-def cut_to_shortest(tree: Tree, split_cost: Array, log: Log | None) -> Tree:
+def cut_to_shortest(tree: Tree, split_cost: Array, trace: Trace | None) -> Tree:
     """The pruned tree, given the cost of each node's test."""
     verdicts = shortest(tree, split_cost)
-    if log:
-        tell_mdl(log, tree, verdicts, split_cost)
+    if trace:
+        narration.mdl(trace, tree, verdicts, split_cost)
     return tree.cut(verdicts.prune)

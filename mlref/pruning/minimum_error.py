@@ -7,7 +7,8 @@ shares of the rows. Prune where the static error is no higher. A small pure leaf
 its frequencies, but not by the Laplace estimate, and that is what makes pruning happen.
 
 Our choice: a child's share is its plain share of the rows, as Esposito, Malerba and Semeraro (1997)
-have it, where Cestnik and Bratko smooth that too.
+have it, where Cestnik and Bratko smooth that too. A tie prunes. A row with a missing value was
+shared among the branches when the tree was grown, so the counts may be fractional.
 """
 
 from dataclasses import dataclass, replace
@@ -15,18 +16,18 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mlref.criteria import shares
-from mlref.errors import require
 from mlref.estimates import laplace, m_estimate
-from mlref.induction.grower import Pruning, Rows
-from mlref.induction.narration.log import Log
 from mlref.induction.tree import Tree
-from mlref.pruning.narration.costs import tell_minimum_error
-from mlref.pruning.passes import bottom_up
+from mlref.kernels.training_set import Rows
+from mlref.pruning import narration
+from mlref.pruning.base import Pruning, bottom_up
+from mlref.settings import parameter
+from mlref.working import Trace
 
 
 @dataclass(frozen=True)
 class MinimumError(Pruning):
-    r"""Niblett and Bratko's method. It has no settings, and needs only the tree's counts.
+    r"""Niblett and Bratko's method. It has no parameters, and needs only the tree's counts.
 
     A node with $e$ errors among $n$ rows, in a problem with $k$ classes, has the static error
 
@@ -42,12 +43,14 @@ class MinimumError(Pruning):
 
     takes_forests = True
 
-    def prune(self, tree: Tree, rows: Rows | None, log: Log | None) -> Tree:
+    def prune(self, tree: Tree, rows: Rows | None, trace: Trace | None) -> Tree:
         """The tree with the least estimated error."""
+        # static error = 1 − max_c (n_c + 1) / (n + k)
         static = 1 - laplace(tree.counts).max(axis=1)
+        # backed-up error = Σ_child (n_child / n) × error(child)
         verdicts = bottom_up(tree, static, share=tree.shares)
-        if log:
-            tell_minimum_error(log, tree, verdicts)
+        if trace:
+            narration.minimum_error(trace, tree, verdicts)
         return tree.cut(verdicts.prune)
 
 
@@ -59,22 +62,21 @@ class MEstimate(Pruning):
 
     The prior is each class's share of the whole training set. The pruned tree predicts by these
     $p_c$, so a leaf's class need not be its majority.
-
-    Attributes:
-        m: How many rows the prior is worth. The default is our choice; tune it on held-out rows.
     """
 
-    m: float = 2.0
+    m: float = parameter(
+        2.0,
+        "How many rows the prior is worth. The default is our choice; tune it on a validation set.",
+        at_least=0,
+        at_most=1e12,
+    )
 
-    def __post_init__(self) -> None:
-        require("m", self.m, at_least=0, at_most=1e12)
-
-    def prune(self, tree: Tree, rows: Rows | None, log: Log | None) -> Tree:
+    def prune(self, tree: Tree, rows: Rows | None, trace: Trace | None) -> Tree:
         """The tree with the least estimated error."""
         prior = shares(tree.counts[tree.roots].sum(axis=0))
         static = 1 - m_estimate(tree.counts, self.m, prior).max(axis=1)
         verdicts = bottom_up(tree, static, share=tree.shares)
-        tree = replace(tree, imagined=self.m * np.asarray(prior))
-        if log:
-            tell_minimum_error(log, tree, verdicts, self.m, prior)
+        tree = replace(tree, pseudo_counts=self.m * np.asarray(prior))
+        if trace:
+            narration.minimum_error(trace, tree, verdicts, self.m, prior)
         return tree.cut(verdicts.prune)

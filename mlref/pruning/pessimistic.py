@@ -13,11 +13,11 @@ import numpy as np
 
 from mlref.backend import Array
 from mlref.criteria import errors
-from mlref.induction.grower import Pruning, Rows
-from mlref.induction.narration.log import Log
 from mlref.induction.tree import Tree
-from mlref.pruning.narration.costs import tell_pessimistic
-from mlref.pruning.passes import at_most
+from mlref.kernels.training_set import Rows
+from mlref.pruning import narration
+from mlref.pruning.base import Pruning, at_most
+from mlref.working import Trace
 
 
 def standard_error(n: Array, e: Array) -> Array:
@@ -36,17 +36,17 @@ class Pessimistic(Pruning):
 
     $$e + \tfrac12 \le E' + \mathrm{SE}(E'), \qquad E' = E + \tfrac{L}{2}$$
 
-    It has no settings, and needs only the tree's counts.
+    It has no parameters, and needs only the tree's counts.
     """
 
     takes_forests = True
 
-    def prune(self, tree: Tree, rows: Rows | None, log: Log | None) -> Tree:
+    def prune(self, tree: Tree, rows: Rows | None, trace: Trace | None) -> Tree:
         """Each verdict depends only on the unpruned subtree, so all are reached at once."""
         as_leaf = errors(tree.counts) + 1 / 2
         as_subtree = tree.sum_over_leaves(as_leaf)  # E + L/2
         spread = standard_error(tree.counts.sum(axis=1), as_subtree)
         prune = at_most(as_leaf, as_subtree + spread)
-        if log:
-            tell_pessimistic(log, tree, as_leaf, as_subtree, spread, prune)
+        if trace:
+            narration.pessimistic(trace, tree, as_leaf, as_subtree, spread, prune)
         return tree.cut(prune)

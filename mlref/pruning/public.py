@@ -10,17 +10,17 @@ Our choice: the bound is widened to hold for tests with more than two branches.
 
 import math
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
 from mlref.backend import Array
-from mlref.errors import no_such
-from mlref.induction.entries import Entries
-from mlref.induction.grower import Choose, Grower
-from mlref.induction.growth import Level, assemble
+from mlref.induction.growth import Grower, Layer, Level, assemble
+from mlref.induction.rules import Reasons
 from mlref.induction.tree import NodeTests, Tree
+from mlref.pruning.base import at_most, below
 from mlref.pruning.mdl import MDL, cut_to_shortest, data_cost, shortest, split_costs
-from mlref.pruning.passes import at_most, below
+from mlref.settings import parameter
 
 
 def least_subtree_cost(counts: Array, attributes: int, branches: int = 2) -> Array:
@@ -45,47 +45,48 @@ def least_subtree_cost(counts: Array, attributes: int, branches: int = 2) -> Arr
 
 @dataclass(frozen=True)
 class PUBLIC(MDL):
-    """The tree of `MDL`, for less work: compare the models' `n_expanded_`.
+    """The tree of `MDL`, for less work: compare the models' `n_expanded_`."""
 
-    Attributes:
-        bound: `"1"` reckons a waiting node at one bit. `"S"` also allows for the splits that it
-            would need, and so gives up on more nodes.
-    """
-
-    bound: str = "S"
-
-    def __post_init__(self) -> None:
-        if self.bound not in ("1", "S"):
-            raise no_such("bound for PUBLIC called", self.bound, ["1", "S"])
+    bound: Literal["1", "S"] = parameter(
+        "S",
+        '`"1"` reckons a waiting node at one bit. `"S"` also allows for the splits that it would '
+        "need, and so gives up on more nodes.",
+    )
 
     def fit(self, grower: Grower) -> Tree:
-        """Before each level is searched, close the nodes that can no longer matter."""
-        data = grower.rows.data
-        branches = max([2, *data.ranks.n_values[data.nominal] * (not grower.rules.is_binary)])
-        grown: list[tuple[Level, NodeTests]] = []
+        """Grow the tree, stopping also at the nodes that can no longer matter."""
+        data, is_binary = grower.rows.data, grower.splitter.grouping is not None
+        branches = 2 if is_binary else max([2, *data.ranks.n_values[data.nominal]])
+        stop, pick = grower.stop, grower.pick or Grower.best_tests
+        grown: list[Layer] = []
         costs: list[Array] = []
 
-        def choose_where_hope_remains(choose: Choose, level: Level, entries: Entries) -> NodeTests:
-            waiting, nodes = slice(level.start, None), len(level.counts)
-            tree = assemble([*grown, (level, NodeTests.leaves(nodes))])
-            as_leaf = 1 + data_cost(tree.counts)
-            split = (
-                least_subtree_cost(level.counts, data.n_columns, branches)
-                if self.bound == "S"
-                else 1
-            )
-            hopeless = at_most(as_leaf[waiting], split)
-            as_leaf[waiting] = np.minimum(as_leaf[waiting], split)
+        def stop_where_hopeless(level: Level) -> Reasons:
+            n_waiting = len(level.counts)
+            so_far = assemble([*grown, level.with_tests(NodeTests.leaves(n_waiting))])
+            waiting = slice(level.start, None)
 
-            verdicts = shortest(tree, np.concatenate([*costs, np.zeros(nodes)]), as_leaf)
-            closed = {
-                "no subtree here could take fewer bits": hopeless,
-                "a node above it is sure to be pruned": below(tree, verdicts.prune)[waiting],
+            # A waiting node will cost at least the lower of a leaf and the cheapest subtree.
+            cost = 1 + data_cost(so_far.counts)
+            least_split = np.ones(n_waiting)
+            if self.bound == "S":
+                least_split = least_subtree_cost(level.counts, data.n_columns, branches)
+            is_best_as_leaf = at_most(cost[waiting], least_split)
+            cost[waiting] = np.minimum(cost[waiting], least_split)
+
+            verdicts = shortest(so_far, np.concatenate([*costs, np.zeros(n_waiting)]), cost)
+            return {
+                **stop(level),
+                "no subtree here could take fewer bits": is_best_as_leaf,
+                "a node above it is sure to be pruned": below(so_far, verdicts.prune)[waiting],
             }
-            tests = choose(level, entries, closed)
-            grown.append((level, tests))
-            costs.append(split_costs(data, entries, tests))
+
+        def pick_and_note(grower: Grower, level: Level, is_open: Array) -> NodeTests:
+            tests = pick(grower, level, is_open)
+            grown.append(level.with_tests(tests))
+            costs.append(split_costs(level, tests))
             return tests
 
-        tree = grower.grow_raw(around=choose_where_hope_remains)
-        return cut_to_shortest(tree, np.concatenate(costs), grower.log)
+        grower.stop, grower.pick = stop_where_hopeless, pick_and_note
+        tree = grower.grow_levels(grower.rows)
+        return cut_to_shortest(tree, np.concatenate(costs), grower.trace)

@@ -9,22 +9,22 @@ Our choice: a third of the rows are set aside.
 
 from dataclasses import dataclass
 
-from mlref.induction.grower import Rows
-from mlref.induction.narration.log import Log
 from mlref.induction.tree import Tree
+from mlref.kernels.training_set import Rows
+from mlref.pruning import narration
+from mlref.pruning.base import bottom_up
 from mlref.pruning.held_out import WithPruningSet, held_out_errors
-from mlref.pruning.narration.costs import tell_reduced_error
-from mlref.pruning.passes import bottom_up
+from mlref.working import Trace
 
 
 @dataclass(frozen=True, kw_only=True)
 class ReducedError(WithPruningSet):
     """From the leaves up, prune where a leaf makes no more errors on the pruning set."""
 
-    def prune(self, tree: Tree, rows: Rows | None, log: Log | None) -> Tree:
+    def prune(self, tree: Tree, rows: Rows | None, trace: Trace | None) -> Tree:
         """Prune by `rows`, which the tree should not have been grown from."""
         errors = held_out_errors(tree, self.needs(rows, "a pruning set"))
         verdicts = bottom_up(tree, errors.as_leaf, overhead=errors.stranded)
-        if log:
-            tell_reduced_error(log, tree, verdicts, errors)
+        if trace:
+            narration.reduced_error(trace, tree, verdicts, errors)
         return tree.cut(verdicts.prune)

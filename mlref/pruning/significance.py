@@ -1,8 +1,8 @@
 """Pruning while growing, by a test of significance: chi-square (Quinlan, 1986), or Fisher's exact
 test (Niblett, 1987).
 
-An attribute may be tested only if its table would be surprising were branch and class unrelated.
-If no attribute's is, the node is a leaf. Chi-square is an approximation that fails on the small
+The null hypothesis is that branch and class are independent. An attribute may be tested only if
+its table rejects that. If no attribute's does, the node is a leaf. Chi-square is an approximation that fails on the small
 counts near the leaves, which is just where the decision matters; the exact test does not.
 
 Our choices: a numeric attribute is judged by its best cut, with no allowance for that being the
@@ -10,23 +10,28 @@ best of many. On a finished tree, each node's own test is judged, from the root 
 """
 
 from abc import abstractmethod
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from mlref.backend import Array
+from mlref.backend import Array, to_device, to_host
 from mlref.criteria import chi_square
-from mlref.errors import require
-from mlref.induction.grower import Grower, Pruning, Rows
-from mlref.induction.narration.log import Log
-from mlref.induction.rules import Veto
+from mlref.induction.growth import Grower
+from mlref.induction.rules import Attributes, Choice, Split
 from mlref.induction.tree import Tree
+from mlref.kernels.training_set import Rows
+from mlref.pruning import narration
+from mlref.pruning.base import Pruning
 from mlref.pruning.fisher import MOST_TABLES, exact_p_value
-from mlref.pruning.narration.costs import tell_significance
+from mlref.settings import parameter
+from mlref.working import Trace
 
 
 def chi_square_p_value(table: Array) -> Array:
-    """The chance of so large a chi-square if branch and class were unrelated.
+    """The chance of so large a chi-square if branch and class were independent.
 
     Empty branches and absent classes do not count towards the degrees of freedom.
 
@@ -42,31 +47,55 @@ def chi_square_p_value(table: Array) -> Array:
     return np.where(freedom > 0, chdtrc(np.maximum(freedom, 1), chi_square(table)), 1.0)
 
 
+class Tested(NamedTuple):
+    """An algorithm's own score of a split, with the split's p-value."""
+
+    score: Any
+    p_value: Array
+
+
 @dataclass(frozen=True)
 class Significance(Pruning):
-    """Split only on attributes whose p-value is below `significance`; Quinlan used 0.01."""
+    """Split only on attributes whose p-value is below the significance level."""
 
-    significance: float = 0.01
-
-    def __post_init__(self) -> None:
-        require("significance", self.significance, above=0, at_most=1)
+    significance: float = parameter(
+        0.01, "The significance level. Quinlan used 0.01.", above=0, at_most=1
+    )
 
     @abstractmethod
     def p_values(self, tables: Array) -> Array:
         """The p-value of each table of shape `(tables, branches, classes)`."""
 
     def fit(self, grower: Grower) -> Tree:
-        """Grow with a veto on every attribute that is not significant."""
-        return grower.grow(veto=Veto(self.p_values, self.significance))
+        """Grow by the algorithm's rules, ruling out every attribute that is not significant."""
+        grower.score = partial(self._score, grower.score)
+        grower.choose = partial(self._choose, grower.choose)
+        return grower.grow(grower.rows)
 
-    def prune(self, tree: Tree, rows: Rows | None, log: Log | None) -> Tree:
+    def _score(self, score_split: Callable[[Split], Any], split: Split) -> Tested:
+        score = score_split(split)
+        possible = to_host(score.possible)
+        p = np.ones(possible.shape)
+        p[possible] = self.p_values(to_host(split.table)[possible])
+        return Tested(score._replace(possible=to_device(p < self.significance)), to_device(p))
+
+    def _choose(
+        self, choose: Callable[..., Choice], tested: Tested, attributes: Attributes
+    ) -> Choice:
+        choice = choose(tested.score, attributes)
+        reason = f"its p-value is not below {self.significance:g}"
+        return replace(
+            choice, unless={reason: tested.p_value >= self.significance, **choice.unless}
+        )
+
+    def prune(self, tree: Tree, rows: Rows | None, trace: Trace | None) -> Tree:
         """Cut a finished tree at the first test on each path that is not significant."""
         p = np.zeros(len(tree))
         for size in np.unique(tree.n_children[~tree.is_leaf]):
             nodes = np.flatnonzero(tree.n_children == size)
             p[nodes] = self.p_values(tree.counts[tree.children(nodes).reshape(-1, size)])
-        if log:
-            tell_significance(log, tree, p, self.significance)
+        if trace:
+            narration.significance(trace, tree, p, self.significance)
         return tree.cut(p >= self.significance)
 
 
@@ -81,18 +110,15 @@ class ChiSquare(Significance):
 
 @dataclass(frozen=True)
 class ExactTest(Significance):
-    """Niblett's test.
+    """Niblett's test."""
 
-    Attributes:
-        max_tables: The most tables with the same totals that are listed for one p-value. Counts
-            that allow more are large, which is where chi-square is good, and are left to it.
-    """
-
-    max_tables: int = MOST_TABLES
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        require("max_tables", self.max_tables, at_least=1, at_most=1_000_000, whole=True)
+    max_tables: int = parameter(
+        MOST_TABLES,
+        "The most tables with the same totals that are listed for one p-value. Counts that allow "
+        "more are large, which is where chi-square is good, and are left to it.",
+        at_least=1,
+        at_most=1_000_000,
+    )
 
     def p_values(self, tables: Array) -> Array:
         """See `exact_p_value`."""

@@ -11,7 +11,7 @@ from mlref.criteria import first_best
 from mlref.data import Examples, Header
 from mlref.estimates import laplace
 from mlref.estimator import Classifier
-from mlref.induction.narration.phrases import census
+from mlref.induction.narration import census
 from mlref.induction.node import conditions
 from mlref.working import Formula, Listing, Step, Working, amount, printable
 

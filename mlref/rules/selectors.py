@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mlref.backend import Array, keep_freed_memory
-from mlref.counting import count, renumber
+from mlref.backend import Array
 from mlref.data import Examples
+from mlref.kernels.blocks import keep_freed_memory
+from mlref.kernels.counting import count, renumber
 from mlref.rules.rule_list import Condition
 
 

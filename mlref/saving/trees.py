@@ -10,13 +10,15 @@ import numpy as np
 from mlref.data import Header
 from mlref.induction.learner import TreeLearner
 from mlref.induction.node import n_branches
-from mlref.induction.tree import LEAF, NOWHERE, NodeTests, Tree
+from mlref.induction.tree import NodeTests, Tree
+from mlref.kernels.entries import LEAF, NOWHERE
 from mlref.pruning import METHODS
 from mlref.saving.common import expect, name_in
 from mlref.trees import LEARNERS
 
 FORMAT, VERSION = "mlref-tree", 2
-_ADJUSTMENTS = ("scale", "imagined")
+_ADJUSTMENTS = {"scale": "scale", "imagined": "pseudo_counts"}
+"""The key in the file of each of these attributes of a tree."""
 
 
 def describe(model: TreeLearner) -> dict[str, Any]:
@@ -24,7 +26,7 @@ def describe(model: TreeLearner) -> dict[str, Any]:
     settings = model.get_params(deep=False)
     method = name_in(METHODS, settings["pruning"])
     settings["pruning"] = method and {"method": method, **dataclasses.asdict(settings["pruning"])}
-    adjustments = {name: getattr(model.tree_, name) for name in _ADJUSTMENTS}
+    adjustments = {key: getattr(model.tree_, name) for key, name in _ADJUSTMENTS.items()}
     adjustments = {name: values for name, values in adjustments.items() if values is not None}
     return {"settings": settings, **adjustments, "nodes": _describe_nodes(model.tree_)}
 
@@ -58,7 +60,7 @@ def restore(document: dict[str, Any], header: Header) -> TreeLearner:
         values = np.array(document[name], dtype=float)
         fits = values.shape == header.classes.shape and ((values >= 0) & (values < 1e100)).all()
         expect(fits, f"{name} does not fit the classes")
-        setattr(model.tree_, name, values)
+        setattr(model.tree_, _ADJUSTMENTS[name], values)
     return model
 
 

@@ -10,14 +10,14 @@ from typing import NamedTuple
 import numpy as np
 
 from mlref.backend import Array, array_namespace, to_device, to_host
-from mlref.counting import count
-from mlref.induction.batch import Batch, CutWatcher, Offer
-from mlref.induction.entries import Entries
-from mlref.induction.numeric import cuts_in_tables, offer_of
-from mlref.induction.routing import divide
-from mlref.induction.rules import Rules, Split
-from mlref.induction.training import TrainingSet
-from mlref.induction.tree import LEAF, NodeTests
+from mlref.kernels.counting import count
+from mlref.old.induction.batch import Batch, CutWatcher, Offer
+from mlref.old.induction.entries import Entries
+from mlref.old.induction.numeric import cuts_in_tables, offer_of
+from mlref.old.induction.routing import divide
+from mlref.old.induction.rules import Rules, Split
+from mlref.old.induction.training import TrainingSet
+from mlref.old.induction.tree import LEAF, NodeTests
 
 
 class Block(NamedTuple):

@@ -9,13 +9,13 @@ from collections.abc import Iterator
 
 from mlref.backend import Array, array_namespace, to_device
 from mlref.criteria import TOLERANCE
-from mlref.induction.batch import Batch, Offer
-from mlref.induction.grower import Grower
-from mlref.induction.narration.growth import GrowthLog
-from mlref.induction.narration.record import Record
-from mlref.induction.rules import Veto
-from mlref.induction.search import Search
-from mlref.induction.training import TrainingSet
+from mlref.old.induction.batch import Batch, Offer
+from mlref.old.induction.grower import Grower
+from mlref.old.induction.narration.growth import GrowthLog
+from mlref.old.induction.narration.record import Record
+from mlref.old.induction.rules import Veto
+from mlref.old.induction.search import Search
+from mlref.old.induction.training import TrainingSet
 from mlref.scaling.grid import Grid
 
 

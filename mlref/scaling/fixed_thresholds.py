@@ -19,17 +19,17 @@ from mlref.backend import Array
 from mlref.data import Examples, Header
 from mlref.errors import InputError, no_such, require
 from mlref.estimator import inner_model
-from mlref.induction.grower import Rows
-from mlref.induction.learner import TreeLearner, with_the_tree
-from mlref.induction.model import TreeModel
-from mlref.induction.narration.log import Log
-from mlref.induction.training import TrainingSet
-from mlref.induction.tree import Tree
+from mlref.old.induction.grower import Rows
+from mlref.old.induction.learner import TreeLearner, with_the_tree
+from mlref.old.induction.model import TreeModel
+from mlref.old.induction.narration.log import Log
+from mlref.old.induction.training import TrainingSet
+from mlref.old.induction.tree import Tree
+from mlref.old.trees import C45
 from mlref.preprocessing import DISCRETISERS
 from mlref.scaling.charging import FixedGrower
 from mlref.scaling.grid import Grid, Quantiles, Reservoir
 from mlref.scaling.narration import tell_thresholds
-from mlref.trees import C45
 from mlref.working import Step, Working
 
 MAX_BINS = 1000

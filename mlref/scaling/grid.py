@@ -7,11 +7,11 @@ import numpy as np
 
 from mlref.backend import Array, array_namespace, to_device
 from mlref.data import Examples, Header, Table
-from mlref.folds import generator
-from mlref.induction.ranks import GAP, Ranks
+from mlref.old.induction.ranks import GAP, Ranks
 from mlref.preprocessing import EqualFrequency
 from mlref.preprocessing.discretiser import Sample
 from mlref.preprocessing.intervals import between
+from mlref.settings import generator
 from mlref.working import Step
 
 _TOP = np.finfo(float).max

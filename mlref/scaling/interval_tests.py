@@ -7,11 +7,11 @@ import numpy as np
 
 from mlref.backend import Array, array_namespace, to_device
 from mlref.data import Attribute, Examples, Header
-from mlref.induction.entries import Entries
-from mlref.induction.node import value_text
-from mlref.induction.routing import Router, divide
-from mlref.induction.training import TrainingSet
-from mlref.induction.tree import NodeTests
+from mlref.old.induction.entries import Entries
+from mlref.old.induction.node import value_text
+from mlref.old.induction.routing import Router, divide
+from mlref.old.induction.training import TrainingSet
+from mlref.old.induction.tree import NodeTests
 
 
 def interval_words(attribute: Attribute, cuts: list[float]) -> tuple[str, ...]:

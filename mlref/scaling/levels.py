@@ -5,17 +5,18 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from mlref.backend import Array, block_size, to_device
+from mlref.backend import Array, to_device
 from mlref.errors import InputError
-from mlref.induction.batch import Batch, Offer
-from mlref.induction.entries import Entries
-from mlref.induction.growth import Level, assemble
-from mlref.induction.narration.growth import GrowthLog
-from mlref.induction.narration.record import Record
-from mlref.induction.routing import Descent
-from mlref.induction.rules import Rules
-from mlref.induction.training import TrainingSet
-from mlref.induction.tree import LEAF, NOWHERE, NodeTests, Tree
+from mlref.kernels.blocks import block_size
+from mlref.old.induction.batch import Batch, Offer
+from mlref.old.induction.entries import Entries
+from mlref.old.induction.growth import Level, assemble
+from mlref.old.induction.narration.growth import GrowthLog
+from mlref.old.induction.narration.record import Record
+from mlref.old.induction.routing import Descent
+from mlref.old.induction.rules import Rules
+from mlref.old.induction.training import TrainingSet
+from mlref.old.induction.tree import LEAF, NOWHERE, NodeTests, Tree
 from mlref.scaling.avc import AVCSets, counts_per_node, empty_blocks
 from mlref.scaling.charging import FixedSearch
 from mlref.scaling.narration import LevelCost

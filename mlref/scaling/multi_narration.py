@@ -7,11 +7,11 @@ import numpy as np
 
 from mlref.backend import Array, to_host
 from mlref.data import Attribute
-from mlref.induction.narration.attribute import Candidate
-from mlref.induction.narration.growth import GrowthLog
-from mlref.induction.narration.record import Record
-from mlref.induction.rules import Choice
-from mlref.induction.tree import NodeTests
+from mlref.old.induction.narration.attribute import Candidate
+from mlref.old.induction.narration.growth import GrowthLog
+from mlref.old.induction.narration.record import Record
+from mlref.old.induction.rules import Choice
+from mlref.old.induction.tree import NodeTests
 from mlref.scaling.interval_tests import interval_words
 from mlref.scaling.multi_search import MultiSplits
 from mlref.working import Figures, Formula, Step, Working, amount, decimal

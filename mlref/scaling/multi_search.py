@@ -5,9 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mlref.backend import Array, array_namespace, block_size, to_device, to_host
-from mlref.counting import running_totals
+from mlref.backend import Array, array_namespace, to_device, to_host
 from mlref.criteria import TOLERANCE, first_best
+from mlref.kernels.blocks import block_size
+from mlref.kernels.counting import running_totals
+from mlref.old.trees import C45
 from mlref.scaling.charging import cuts_charged
 from mlref.scaling.multisplitting import (
     interval_impurities,
@@ -15,7 +17,6 @@ from mlref.scaling.multisplitting import (
     least_impurities,
     trace_back,
 )
-from mlref.trees import C45
 
 
 class MultiSplits(NamedTuple):

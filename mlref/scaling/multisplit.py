@@ -15,27 +15,28 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mlref.backend import Array, array_namespace, block_size, to_device, to_host
+from mlref.backend import Array, array_namespace, to_device, to_host
 from mlref.data import Examples, Header
 from mlref.errors import require
 from mlref.estimator import inner_model
-from mlref.induction.batch import Batch, Offer
-from mlref.induction.growth import grow
-from mlref.induction.narration.log import Log
-from mlref.induction.narration.record import Record
-from mlref.induction.numeric import rank_tables
-from mlref.induction.routing import Descent
-from mlref.induction.rules import Split
-from mlref.induction.search import Search
-from mlref.induction.tree import NodeTests
-from mlref.pruning.counts_alone import by_counts_alone
+from mlref.kernels.blocks import block_size
+from mlref.old.induction.batch import Batch, Offer
+from mlref.old.induction.growth import grow
+from mlref.old.induction.narration.log import Log
+from mlref.old.induction.narration.record import Record
+from mlref.old.induction.numeric import rank_tables
+from mlref.old.induction.routing import Descent
+from mlref.old.induction.rules import Split
+from mlref.old.induction.search import Search
+from mlref.old.induction.tree import NodeTests
+from mlref.old.pruning.counts_alone import by_counts_alone
+from mlref.old.trees import C45
 from mlref.scaling.fixed_thresholds import FixedThresholds
 from mlref.scaling.grid import Grid
 from mlref.scaling.interval_tests import IntervalSet, IntervalTests
 from mlref.scaling.multi_narration import MultiLog, MultiRecord
 from mlref.scaling.multi_search import best_multisplits
 from mlref.scaling.multisplitting import MAX_INTERVALS
-from mlref.trees import C45
 from mlref.working import Working
 
 

@@ -22,10 +22,10 @@ from typing import Any
 import numpy as np
 
 from mlref.backend import Array, array_namespace, to_device, to_host
-from mlref.counting import count, running_totals
 from mlref.criteria import ENTROPY, Impurity, first_best, shares
 from mlref.data import examples
 from mlref.errors import InputError, require
+from mlref.kernels.counting import count, running_totals
 from mlref.preprocessing.intervals import between
 
 MAX_CELLS = 10_000_000

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from mlref.backend import Array
-from mlref.induction.narration.log import Log
-from mlref.induction.node import value_text
+from mlref.old.induction.narration.log import Log
+from mlref.old.induction.node import value_text
 from mlref.preprocessing.discretiser import MOST_COLUMNS
 from mlref.working import Figures, abridged
 

@@ -19,16 +19,16 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from mlref.backend import block_size
 from mlref.data import Examples
 from mlref.data.chunks import read_chunks
 from mlref.errors import require
 from mlref.files import FilePath
-from mlref.induction.learner import TreeLearner, with_the_tree
-from mlref.induction.narration.growth import GrowthLog
-from mlref.induction.narration.log import Log
-from mlref.induction.training import TrainingSet
-from mlref.pruning.counts_alone import by_counts_alone
+from mlref.kernels.blocks import block_size
+from mlref.old.induction.learner import TreeLearner, with_the_tree
+from mlref.old.induction.narration.growth import GrowthLog
+from mlref.old.induction.narration.log import Log
+from mlref.old.induction.training import TrainingSet
+from mlref.old.pruning.counts_alone import by_counts_alone
 from mlref.scaling.fixed_thresholds import FixedThresholds
 from mlref.scaling.grid import Reservoir
 from mlref.scaling.levels import SearchInPasses

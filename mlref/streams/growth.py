@@ -11,10 +11,11 @@ from typing import Protocol
 import numpy as np
 
 from mlref import progress
-from mlref.backend import Array, keep_freed_memory
-from mlref.counting import count
+from mlref.backend import Array
 from mlref.criteria import TOLERANCE
 from mlref.data import Attribute
+from mlref.kernels.blocks import keep_freed_memory
+from mlref.kernels.counting import count
 from mlref.streams.bound import check
 from mlref.streams.memory import leaves_that_fit
 from mlref.streams.nodes import Pieces, Question, Sprout, Statistics

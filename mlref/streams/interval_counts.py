@@ -11,9 +11,9 @@ from typing import Self
 import numpy as np
 
 from mlref.backend import Array
-from mlref.counting import count
 from mlref.criteria import ENTROPY, TOLERANCE, first_best
 from mlref.errors import InputError
+from mlref.kernels.counting import count
 from mlref.streams.tally import Rows, Tally, widened
 
 MAX_COLUMNS_BY_CLASSES = 250_000

@@ -13,8 +13,8 @@ from mlref.errors import require
 from mlref.estimates import frequency
 from mlref.estimator import DEPTH
 from mlref.files import FilePath
-from mlref.induction.model import TreeModel
-from mlref.induction.tree import Tree
+from mlref.old.induction.model import TreeModel
+from mlref.old.induction.tree import Tree
 from mlref.streams import narration
 from mlref.streams.growth import Growth
 from mlref.streams.memory import bytes_used

@@ -10,8 +10,8 @@ from mlref.backend import Array
 from mlref.criteria import first_best
 from mlref.data import Header
 from mlref.fuzzy.soft.model import ramp_conditions
-from mlref.induction.narration.phrases import census, fraction, place, see_more
-from mlref.induction.node import conditions, value_text
+from mlref.old.induction.narration.phrases import census, fraction, place, see_more
+from mlref.old.induction.node import conditions, value_text
 from mlref.streams.bound import Check
 from mlref.streams.growth import MOST_CHECKS
 from mlref.streams.nodes import Question, Sprout

@@ -9,7 +9,7 @@ import numpy as np
 
 from mlref.backend import Array
 from mlref.fuzzy.sets import ramp
-from mlref.induction.tree import NOWHERE, NodeTests, Tree
+from mlref.old.induction.tree import NOWHERE, NodeTests, Tree
 from mlref.streams.bound import Check
 from mlref.streams.tally import Rows, Tally, widened
 

@@ -14,9 +14,9 @@ from typing import Any
 import numpy as np
 
 from mlref.backend import Array
-from mlref.counting import count
 from mlref.data import Dataset, Examples
 from mlref.errors import InputError, require
+from mlref.kernels.counting import count
 from mlref.streams.learner import StreamLearner
 from mlref.working import percent
 

@@ -11,9 +11,9 @@ from typing import Self
 import numpy as np
 
 from mlref.backend import Array
-from mlref.counting import Segments, count
 from mlref.criteria import ENTROPY, TINY, TOLERANCE, first_best
 from mlref.fuzzy.sets import ramp
+from mlref.kernels.counting import Segments, count
 from mlref.streams.tally import Rows, Tally
 
 

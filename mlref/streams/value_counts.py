@@ -10,8 +10,8 @@ from typing import Self
 import numpy as np
 
 from mlref.backend import Array
-from mlref.counting import count, renumber
 from mlref.criteria import ENTROPY, TINY, TOLERANCE, entropy
+from mlref.kernels.counting import count, renumber
 from mlref.streams.tally import Rows, Tally
 
 

@@ -19,7 +19,7 @@ import numpy as np
 from mlref.backend import Array
 from mlref.bayes.rule import posterior
 from mlref.errors import InputError, require
-from mlref.estimates import log
+from mlref.logs import log
 from mlref.streams import narration
 from mlref.streams.learner import StreamLearner
 from mlref.streams.nodes import Sprout

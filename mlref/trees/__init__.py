@@ -1,4 +1,4 @@
-"""Decision trees. Each algorithm has a file of its own, which holds only its rules."""
+"""Decision trees. Each algorithm has a file of its own."""
 
 from mlref.trees.c45 import C45
 from mlref.trees.cart import CART

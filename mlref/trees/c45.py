@@ -1,35 +1,41 @@
 """C4.5 (Quinlan, 1993, "C4.5: Programs for Machine Learning"; thresholds as in Quinlan, 1996).
 
-C4.5 grows a tree as ID3 does, and mends four of its weaknesses:
+C4.5 grows a tree as ID3 does, by the loop in `induction/growth.py`, and mends four weaknesses:
 
-- **Numbers.** A numeric attribute is tested against the threshold that gains most. Having many
-  thresholds to try is an unfair advantage, so naming the winner is charged for.
+- **Numeric attributes.** The rows are sorted, a cut is tried between each two values, and the cut
+  that gains most is the attribute's split. Having many cuts to try is an unfair advantage, so the
+  *MDL correction* subtracts the bits that it takes to name one.
 - **Many values.** Gain favours attributes that shatter the rows, so it is divided by the split
-  information. That ratio favours lopsided splits, so only gains of at least the average compete.
-- **Unknown values.** They gain nothing, and their rows go down every branch in fractions.
-- **Noise.** The tree is grown in full and then pruned: see `mlref.pruning.error_based`.
+  information. That *gain ratio* favours lopsided splits, so only gains of at least the average
+  compete.
+- **Missing values.** Their rows gain nothing, count as one more branch in the split information,
+  and go down every branch with a part of their weight.
+- **Overfitting.** The tree is grown in full and then pruned: see `pruning/error_based.py`.
 
 The details are those of Weka's J48, whose trees this reproduces. Our choices: distinct numbers can
-always be separated (see `min_gap`); of scores within 1e-6 of the best, the first wins; and a row of
-weight $k$ counts as $k$ rows in every rule.
+always be separated (see `min_gap`). Scores within 1e-6 tie, and then the first attribute, or the
+lowest cut, wins. A row of weight $k$ counts as $k$ rows in every rule.
 """
 
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from mlref.backend import Array, array_namespace
-from mlref.criteria import TOLERANCE, information_gain, per_bit, split_information
+from mlref.criteria import ENTROPY, TOLERANCE, information_gain, per_bit, split_information
 from mlref.data import Examples
-from mlref.errors import no_such, require
-from mlref.induction.learner import TreeLearner
-from mlref.induction.narration.log import Log
-from mlref.induction.rules import Attributes, Choice, Split
-from mlref.induction.tree import Tree
-from mlref.pruning import ErrorBased, Pruning, collapse
+from mlref.estimates import frequency, laplace
+from mlref.induction.growth import Descent, Grower, Splitter
+from mlref.induction.learner import Pruner, TreeLearner
+from mlref.induction.narration import SNAPPED, GrowthTrace
+from mlref.induction.rules import Attributes, Choice, Split, Thresholds
+from mlref.kernels.training_set import Rows
+from mlref.pruning.error_based import ErrorBased, collapse
+from mlref.settings import parameter
+from mlref.working import Trace
 
 
 class Score(NamedTuple):
-    """How C4.5 judges a split. The `gain` is what is left after the `penalty`."""
+    """How C4.5 judges a split. The `gain` is what is left after the MDL correction, `penalty`."""
 
     gain: Array
     penalty: Array
@@ -40,12 +46,7 @@ class Score(NamedTuple):
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class C45(TreeLearner):
-    """A pruned tree on nominal and numeric attributes, with gaps, chosen by gain ratio.
-
-    Attributes:
-        criterion: What the winner has most of: `"gain_ratio"`, or plain `"gain"` as in ID3.
-        threshold_penalty: Whether a numeric attribute pays for its choice of threshold.
-        min_gap: Numbers this close are never separated. Weka fixes it at 1e-5.
+    """A pruned tree on nominal and numeric attributes, with missing values, chosen by gain ratio.
 
     Examples:
         >>> weather = mlref.datasets.load("weather-numeric")
@@ -59,78 +60,103 @@ class C45(TreeLearner):
         |   windy = false: yes (3.0)
     """
 
-    pruning: Pruning | None = ErrorBased()
+    pruning: Pruner | None = ErrorBased()
     min_leaf: float = 2
-    criterion: Literal["gain_ratio", "gain"] = "gain_ratio"
-    threshold_penalty: bool = True
-    min_gap: float = 0.0
+    criterion: Literal["gain_ratio", "gain"] = parameter(
+        "gain_ratio", "What the winning attribute has most of. ID3 goes by the plain gain."
+    )
+    threshold_penalty: bool = parameter(True, "Whether thresholds get the MDL correction.")
+    min_gap: float = parameter(
+        0.0, "Numbers this close are never separated. Weka fixes it at 1e-5.", at_least=0
+    )
 
     name = "C4.5"
-    snaps_thresholds = True  # so that every threshold in the tree is a value seen in the data
+    fits_side_by_side = True  # the folds of a cross-validation may be grown together
+
+    def _fit(self, training: Examples, trace: Trace | None) -> None:
+        grower = self.grower(training.on_backend().rows(), trace)
+        self.tree_ = grower.tree(self.pruning)
+        self.n_expanded_ = grower.n_expanded
+
+    def grower(self, rows: Rows, trace: Trace | None = None) -> Grower:
+        """The growth loop, with C4.5's rules."""
+        # The best cut leaves least entropy, and its threshold is a value from the training set.
+        thresholds = Thresholds(ENTROPY, self.least_side, self.min_gap, snaps=True)
+        return Grower(
+            rows,
+            stop=self.stops,  # see induction/rules.py
+            splitter=Splitter(thresholds),
+            score=self.score_split,
+            choose=self.choose,
+            finish=collapse,  # undo the splits that did not lower the training error
+            trace=GrowthTrace(trace, origin=SNAPPED) if trace else None,
+        )
 
     def least_side(self, known: Array) -> Array:
-        """Each side needs a tenth of the rows per class: at least `min_leaf`, but 25 will do."""
+        """The weight that each side of a cut needs, given the class counts of the known values.
+
+        It is a tenth of the rows per class, but no less than `min_leaf` and no more than 25.
+        """
         xp = array_namespace(known)
-        tenth = 0.1 * known.sum(axis=-1) / known.shape[-1]
+        n_classes = known.shape[-1]
+        tenth = 0.1 * known.sum(axis=-1) / n_classes
         return xp.where(tenth < self.min_leaf + TOLERANCE, self.min_leaf, xp.minimum(tenth, 25))
 
     def score_split(self, split: Split) -> Score:
-        r"""The gain and the gain ratio of a split.
-
-        $$\mathrm{gain} = \frac{W_\mathrm{known}}{W}\, \mathrm{Gain}(S_\mathrm{known}, A)
-        - \frac{\log_2 \mathrm{cuts}}{W}$$
-        """
+        """The gain and the gain ratio of a split."""
         xp = array_namespace(split.table)
         known = split.known
+
+        # gain = W_known / W × Gain(S_known, A)
         gain = known / split.weight * information_gain(split.table)
 
+        # The MDL correction for a numeric attribute is log2(cuts) / W.
         penalty = xp.zeros_like(gain)
         if split.cuts is not None and self.threshold_penalty:
-            penalty = xp.log2(xp.maximum(split.cuts, 1)) / split.weight  # bits to name one cut
+            penalty = xp.log2(xp.maximum(split.cuts, 1)) / split.weight
         gain = gain - penalty
 
-        information = split_information(split.table, unknown=xp.maximum(split.weight - known, 0))
-        possible = split.has_two_branches_of(self.min_leaf)
-        return Score(gain, penalty, information, per_bit(gain, information), possible)
+        # gain ratio = gain / SplitInfo(S, A), in which the missing values are one more branch
+        missing = xp.maximum(split.weight - known, 0)
+        information = split_information(split.table, missing)
+        ratio = per_bit(gain, information)
+
+        return Score(gain, penalty, information, ratio, split.has_two_branches_of(self.min_leaf))
 
     def choose(self, score: Score, attributes: Attributes) -> Choice:
         """Among the candidates that gain at least the average, the highest gain ratio."""
         xp = array_namespace(score.gain)
         not_worth_a_cut = attributes.is_numeric & (score.gain < TOLERANCE)
-        candidate = score.possible & ~not_worth_a_cut
+        is_candidate = score.possible & ~not_worth_a_cut
 
-        counted = candidate & ~many_valued(attributes)
-        n_counted = counted.sum(axis=-1, keepdims=True)
-        average = (score.gain * counted).sum(axis=-1, keepdims=True) / xp.maximum(n_counted, 1)
+        # The average gain is taken over the candidates that are not many-valued.
+        is_counted = is_candidate & ~many_valued(attributes)
+        n_counted = is_counted.sum(axis=-1, keepdims=True)
+        average = (score.gain * is_counted).sum(axis=-1, keepdims=True) / xp.maximum(n_counted, 1)
 
         return Choice(
             best=score.ratio if self.criterion == "gain_ratio" else score.gain,
             unless={
                 "it does not fill two branches": ~score.possible,
-                "its threshold costs all that it gains": not_worth_a_cut,
+                "it gains nothing after the MDL correction": not_worth_a_cut,
                 "it gains nothing": score.ratio < TOLERANCE,
                 "only many-valued attributes are left": n_counted == 0,
-                "it gains less than the average": score.gain < average - 1e-3,
+                "it gains less than the average": score.gain < average - 1e-3,  # J48's allowance
                 "it gains less than min_gain": score.gain < self.min_gain - TOLERANCE,
             },
             figures={"average gain of the candidates": average},
         )
 
-    def after_growing(self, tree: Tree, log: Log | None) -> Tree:
-        """Undo the splits that did not lower the training error, even if nothing is pruned."""
-        return collapse(tree, log)
-
-    def _check(self, training: Examples) -> None:
-        super()._check(training)
-        require("min_gap", self.min_gap, at_least=0)
-        if self.criterion not in ("gain_ratio", "gain"):
-            raise no_such("criterion for C4.5 called", self.criterion, ["gain_ratio", "gain"])
+    def _probabilities(self, cells: Array) -> Array:
+        """Take each row down the tree, and blend the class shares of the leaves that it reaches."""
+        estimate = laplace if self.laplace else frequency
+        return Descent(self.tree_).answers(cells, estimate(self.tree_.evidence()))
 
 
 def many_valued(attributes: Attributes) -> Array:
-    """Nominal attributes with a value for every few rows, whose gains would inflate the average.
+    """The nominal attributes that have at least 3 values for every 10 training rows.
 
-    If that is all of them, there is nothing to prefer, and none counts as many-valued.
+    Their gains would inflate the average. If every attribute is like that, none counts as such.
     """
     many = ~attributes.is_numeric & (attributes.n_values > 0.3 * attributes.n_rows - TOLERANCE)
     return many & ~many.all(axis=-1, keepdims=True)

@@ -1,28 +1,44 @@
 """CART (Breiman, Friedman, Olshen and Stone, 1984, "Classification and Regression Trees").
 
-Every test has two branches: a number is compared with a threshold, and a nominal attribute's
-values are divided into two groups. The test that lowers the Gini impurity most is chosen, and
-growth goes on until the leaves are pure, even through splits that gain nothing by themselves.
-The tree is then cut back by cross-validation: see `mlref.pruning.cost_complexity`.
+CART grows by the loop in `induction/growth.py`, and every test has two branches. A number is
+compared with a threshold, and a nominal attribute's values are divided into two groups. The test
+that lowers the Gini impurity most is chosen, and growth goes on until the leaves are pure, even
+through splits that gain nothing by themselves. The tree is then cut back by cross-validation: see
+`pruning/cost_complexity.py`.
 
-Our choices: a threshold is the midpoint between two values; a tie goes to the first attribute;
-and a row whose value is unknown, or in neither group, is shared out as in C4.5, where the book
-uses surrogate splits.
+There are $2^{m-1} - 1$ ways to group $m$ values. The book shows that with two classes the best is
+among just $m - 1$ of them: put the values in order of their share of one class, and cut that order.
+With more classes there is no such shortcut, and every way is tried.
+
+Our choices: beyond `max_values` values, they are ordered by each class in turn, which may miss the
+best grouping. A threshold is the midpoint between two values. A tie goes to the first attribute. A
+row whose value is missing, or in neither group, is shared out as in C4.5, where the book uses
+surrogate splits.
 """
 
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from mlref.backend import Array, array_namespace
-from mlref.criteria import ENTROPY, GINI, Impurity, impurity_decrease
+from mlref.criteria import ENTROPY, GINI, Impurity, first_best, impurity_decrease, shares
 from mlref.data import Examples
-from mlref.errors import listing, no_such, require
-from mlref.induction.learner import TreeLearner
-from mlref.induction.rules import Attributes, Choice, Split
-from mlref.pruning import CostComplexity, Pruning
-from mlref.trees.subsets import best_subset
+from mlref.errors import listing
+from mlref.estimates import frequency, laplace
+from mlref.induction.growth import Descent, Grower, Splitter
+from mlref.induction.learner import Pruner, TreeLearner
+from mlref.induction.narration import GrowthTrace
+from mlref.induction.rules import Attributes, Choice, Split, Thresholds
+from mlref.kernels.counting import running_totals
+from mlref.kernels.groupings import best_grouping
+from mlref.kernels.training_set import Rows
+from mlref.pruning.cost_complexity import CostComplexity
+from mlref.settings import parameter
+from mlref.working import Trace
 
 IMPURITIES = {"gini": GINI, "entropy": ENTROPY}
+
+TIE = 1e-14
+"""Gains this close are equal. Isolating one rare row among a million gains only about 1e-12."""
 
 
 class Score(NamedTuple):
@@ -34,12 +50,7 @@ class Score(NamedTuple):
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class CART(TreeLearner):
-    """A binary tree on nominal and numeric attributes, with gaps.
-
-    Attributes:
-        criterion: The impurity to lower: `"gini"` or `"entropy"`.
-        max_values: With over two classes, the most values of a nominal attribute for which every
-            grouping is tried. Each further value doubles the work, so beyond it only some are.
+    """A binary tree on nominal and numeric attributes, with missing values.
 
     Examples:
         >>> weather = mlref.datasets.load("weather")
@@ -50,25 +61,44 @@ class CART(TreeLearner):
         outlook = overcast: yes (4.0)
     """
 
-    pruning: Pruning | None = CostComplexity()
-    criterion: Literal["gini", "entropy"] = "gini"
-    max_values: int = 10
+    pruning: Pruner | None = CostComplexity()
+    criterion: Literal["gini", "entropy"] = parameter("gini", "The impurity to lower.")
+    max_values: int = parameter(
+        10,
+        "With over two classes, the most values of a nominal attribute for which every grouping is "
+        "tried. Each further value doubles the work.",
+        at_least=2,
+        at_most=20,
+    )
 
     name = "CART"
-    is_binary = True
-    tolerance = 1e-14  # isolating one rare row among a million gains only about 1e-12
+    fits_side_by_side = True  # the folds of a cross-validation may be grown together
 
     @property
     def impurity(self) -> Impurity:
         """What every split tries to lower."""
         return IMPURITIES[self.criterion]
 
-    def group_values(self, table: Array) -> Array:
-        """The best division of a nominal attribute's values into two groups."""
-        return best_subset(table, self._merit, self.tolerance, self.max_values)
+    def _fit(self, training: Examples, trace: Trace | None) -> None:
+        grower = self.grower(training.on_backend().rows(), trace)
+        self.tree_ = grower.tree(self.pruning)
+        self.n_expanded_ = grower.n_expanded
+
+    def grower(self, rows: Rows, trace: Trace | None = None) -> Grower:
+        """The growth loop, with CART's rules."""
+        thresholds = Thresholds(self.impurity, self.least_side, tolerance=TIE)
+        return Grower(
+            rows,
+            stop=self.stops,  # see induction/rules.py
+            splitter=Splitter(thresholds, grouping=self.group_values),
+            score=self.score_split,
+            choose=self.choose,
+            trace=GrowthTrace(trace, self.impurity) if trace else None,
+        )
 
     def score_split(self, split: Split) -> Score:
-        """The decrease in impurity. Rows whose value is unknown gain nothing."""
+        """The decrease in impurity of the rows whose value is known, scaled by their share."""
+        # gain = W_known / W × Δi
         gain = split.known / split.weight * impurity_decrease(split.table, self.impurity.of)
         return Score(gain, possible=split.has_two_branches_of(self.min_leaf))
 
@@ -78,29 +108,74 @@ class CART(TreeLearner):
             best=score.gain,
             unless={
                 "it does not fill two branches": ~score.possible,
-                "it gains less than min_gain": score.gain < self.min_gain - self.tolerance,
+                "it gains less than min_gain": score.gain < self.min_gain - TIE,
             },
+            tolerance=TIE,
         )
+
+    def group_values(self, table: Array) -> Array:
+        """Mark the values that go left, given counts of shape `(..., values, classes)`.
+
+        Examples:
+            >>> CART().group_values(np.array([[2, 3], [4, 0], [3, 2]]))  # sunny, overcast, rainy
+            array([ True, False,  True])
+        """
+        xp = array_namespace(table)
+        n_values, n_classes = table.shape[-2:]
+        tables = table.reshape(-1, n_values, n_classes)
+        occurs = tables.sum(axis=-1) > 0
+
+        is_few = occurs.sum(axis=-1) <= (2 if n_classes <= 2 else self.max_values)
+        few, many = xp.flatnonzero(is_few), xp.flatnonzero(~is_few)
+        left = xp.zeros(occurs.shape, dtype=bool)
+        if len(few):
+            left[few] = best_grouping(tables[few], self._merit, TIE)  # try every way
+        if len(many):
+            left[many] = self._best_in_order_of_share(tables[many])
+
+        # The left group is the one that has the first value.
+        first_goes_left = xp.take_along_axis(left, occurs.argmax(axis=-1)[:, None], axis=-1)
+        return (left == first_goes_left).reshape(table.shape[:-1])
+
+    def _best_in_order_of_share(self, tables: Array) -> Array:
+        """Put the values in order of their share of a class, and try each cut of that order."""
+        xp, n_classes = array_namespace(tables), tables.shape[-1]
+        share = shares(tables).round(12)  # so that rounding noise does not order equal shares
+        best_left = xp.zeros(tables.shape[:2], dtype=bool)
+        best_merit = xp.full((len(tables), 1), -xp.inf)
+        for c in range(1 if n_classes <= 2 else n_classes):
+            order = xp.argsort(share[:, :, c], axis=-1, kind="stable")
+            left = running_totals(xp.take_along_axis(tables, order[:, :, None], axis=1), axis=1)
+            right = left[:, -1:] - left
+            merits = self._merit(xp.stack([left, right], axis=-2))
+
+            cut = first_best(merits, TIE)[:, None]
+            place_in_order = xp.argsort(order, axis=-1, kind="stable")
+            merit = merits.max(axis=-1, keepdims=True)
+            is_better = merit > best_merit + TIE
+            best_left = xp.where(is_better, place_in_order <= cut, best_left)
+            best_merit = xp.where(is_better, merit, best_merit)
+        return best_left
+
+    def _merit(self, table: Array) -> Array:
+        """The gain of a grouping, or less than any gain if a group is too small."""
+        xp = array_namespace(table)
+        possible = Split(table, xp.ones(1)).has_two_branches_of(self.min_leaf)
+        return xp.where(possible, impurity_decrease(table, self.impurity.of), -1)
+
+    def _probabilities(self, cells: Array) -> Array:
+        """Take each row down the tree, and blend the class shares of the leaves that it reaches."""
+        estimate = laplace if self.laplace else frequency
+        return Descent(self.tree_).answers(cells, estimate(self.tree_.evidence()))
 
     def approximations(self) -> list[str]:
         """Which attributes have too many values for every grouping to be tried."""
         header = self.fitted_header()
         many = [a.name for a in header.attributes if len(a.labels or ()) > self.max_values]
+        if not many or len(header.classes) <= 2:
+            return super().approximations()
         remark = (
             f"Where {listing(many)} had over {self.max_values} values (max_values), only the "
             "groupings in order of one class's share were tried."
         )
-        return [remark] * (bool(many) and len(header.classes) > 2) + super().approximations()
-
-    def _merit(self, table: Array) -> Array:
-        """The gain of a grouping, or less than any gain if a group is too small."""
-        possible = Split(table, weight=1.0).has_two_branches_of(self.min_leaf)
-        return array_namespace(table).where(
-            possible, impurity_decrease(table, self.impurity.of), -1
-        )
-
-    def _check(self, training: Examples) -> None:
-        super()._check(training)
-        require("max_values", self.max_values, at_least=2, at_most=20, whole=True)
-        if self.criterion not in IMPURITIES:
-            raise no_such("criterion for CART called", self.criterion, IMPURITIES)
+        return [remark, *super().approximations()]

@@ -2,18 +2,19 @@
 
 To grow a tree from some rows:
 
-1. If they all have one class, make a leaf.
-2. Otherwise work out the information gain of every attribute.
-3. If none gains anything, make a leaf of the majority class.
-4. Otherwise test the attribute that gains most, with a branch for each of its values, and grow a
-   tree from the rows of each branch.
+1. **Stop.** If they all have one class, make a leaf.
+2. **Count** them by value and class, for every attribute.
+3. **Score** each attribute by the information gain of its table.
+4. **Choose** the attribute that gains most. If none gains anything, make a leaf.
+5. **Divide** the rows by its values, and grow a tree from each part.
 
-Steps 1 and 4's dividing are the same for every tree, and live in `mlref.induction`. What makes
-the tree ID3's is below. An attribute is never tested twice on a path, and needs no rule to
-prevent it: below its test it has one value, so it gains nothing.
+The loop over these steps is the same for every tree, and is in `induction/growth.py`. The formula
+for the gain is in `criteria.py`. An attribute is never tested twice on a path, and needs no rule
+to prevent it: below its test it has one value, so it gains nothing.
 
-Our choices: a tie goes to the first attribute; an empty branch answers as its parent would; and
-unknown values are handled as in C4.5.
+Our choices: a tie between attributes goes to the first column, and one between classes to the
+class declared first. A branch that no training row took answers as its parent would. As in C4.5, a
+row with a missing value gains nothing, and goes down every branch with a part of its weight.
 """
 
 from dataclasses import dataclass
@@ -23,8 +24,13 @@ from mlref.backend import Array
 from mlref.criteria import TOLERANCE, information_gain
 from mlref.data import Examples
 from mlref.errors import InputError, listing
+from mlref.estimates import frequency, laplace
+from mlref.induction.growth import Descent, Grower, Splitter
 from mlref.induction.learner import TreeLearner
+from mlref.induction.narration import GrowthTrace
 from mlref.induction.rules import Attributes, Choice, Split
+from mlref.kernels.training_set import Rows
+from mlref.working import Trace
 
 
 class Score(NamedTuple):
@@ -51,9 +57,27 @@ class ID3(TreeLearner):
     """
 
     name = "ID3"
+    fits_side_by_side = True  # the folds of a cross-validation may be grown together
+
+    def _fit(self, training: Examples, trace: Trace | None) -> None:
+        grower = self.grower(training.on_backend().rows(), trace)
+        self.tree_ = grower.tree(self.pruning)  # by default there is no pruning
+        self.n_expanded_ = grower.n_expanded
+
+    def grower(self, rows: Rows, trace: Trace | None = None) -> Grower:
+        """The growth loop, with ID3's rules."""
+        return Grower(
+            rows,
+            stop=self.stops,  # see induction/rules.py
+            splitter=Splitter(),  # a branch for each value
+            score=self.score_split,
+            choose=self.choose,
+            trace=GrowthTrace(trace) if trace else None,
+        )
 
     def score_split(self, split: Split) -> Score:
-        """The information gain. Rows whose value is unknown gain nothing."""
+        """The information gain of the rows whose value is known, scaled by their share."""
+        # gain = W_known / W × Gain(S_known, A)
         gain = split.known / split.weight * information_gain(split.table)
         return Score(gain, possible=split.has_two_branches_of(self.min_leaf))
 
@@ -68,8 +92,14 @@ class ID3(TreeLearner):
             },
         )
 
-    def _check(self, training: Examples) -> None:
-        super()._check(training)
+    def _probabilities(self, cells: Array) -> Array:
+        """Take each row down the tree, and answer with the class shares of its leaf."""
+        estimate = laplace if self.laplace else frequency
+        return Descent(self.tree_).answers(cells, estimate(self.tree_.evidence()))
+
+    def validate(self, training: Examples) -> None:
+        """Also refuse numeric attributes."""
+        super().validate(training)
         if numeric := [a.name for a in training.X.attributes if a.labels is None]:
             raise InputError(
                 f"ID3 tests nominal attributes only, and these are numeric: {listing(numeric)}. "

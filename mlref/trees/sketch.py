@@ -7,7 +7,8 @@ import numpy as np
 
 from mlref.data import Attribute, Header
 from mlref.errors import InputError
-from mlref.induction.tree import NOWHERE, NodeTests, Tree
+from mlref.induction.tree import NodeTests, Tree
+from mlref.kernels.entries import NOWHERE
 from mlref.trees.id3 import ID3
 
 

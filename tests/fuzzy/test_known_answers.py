@@ -12,7 +12,7 @@ from mlref.fuzzy.criteria import ambiguity, as_ratio, extended_gain, fuzzy_gain,
 from mlref.fuzzy.look_ahead import classifiability, co_occurrence
 from mlref.fuzzy.merging import merged_branches, similarity
 from mlref.fuzzy.rough import dependency
-from mlref.induction.entries import Entries
+from mlref.old.induction.entries import Entries
 from mlref.trees import sketch
 
 SPORTS = mlref.datasets.load("sports")

@@ -59,9 +59,8 @@ def check(model, algorithm, problem, small_blocks):
 
     with ExitStack() as stack:
         if small_blocks:  # small data then takes the paths that large data takes
-            for module in ("batch", "nominal", "numeric", "ranks"):
-                stack.enter_context(mock.patch(f"mlref.induction.{module}.block_size", lambda: 16))
-            stack.enter_context(mock.patch("mlref.induction.nominal._CHEAP_CELLS", 0))
+            stack.enter_context(mock.patch("mlref.kernels.blocks.CPU_BLOCK", 16))
+            stack.enter_context(mock.patch("mlref.kernels.tables._CHEAP_CELLS", 0))
         assert_same(model.fit(X, y).root_, tree)
 
 

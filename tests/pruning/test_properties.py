@@ -72,9 +72,9 @@ def test_cost_complexity_gives_the_smallest_cheapest_of_all_prunings(seed, alpha
     assert cost(max(prunings(pruned.root_), key=len)) == min(map(cost, prunings(tree.root_)))
 
 
-@pytest.mark.parametrize("at_once", [1, 10**6])
-def test_cost_complexitys_cross_validation_is_that_of_separate_fits(monkeypatch, at_once):
-    monkeypatch.setattr("mlref.pruning.cost_complexity._ROWS_AT_ONCE", at_once)
+@pytest.mark.parametrize("block", [32, 2**15])
+def test_cost_complexitys_cross_validation_is_that_of_separate_fits(monkeypatch, block):
+    monkeypatch.setattr("mlref.kernels.blocks.CPU_BLOCK", block)
     X, y = random_table(3, 200, [None, None, None], distinct=50)
     model = CART(pruning=pruning.CostComplexity(folds=5))
     values = model.fit_explained(X, y)["The sequence of trees"].values
@@ -200,7 +200,7 @@ def test_error_based_pruning_of_a_fitted_tree_is_c45s():
             "would be empty",
         ),
         (lambda: sketch(("a", [1, 0], [1])), "a count for every class"),
-        (lambda: pruning.PUBLIC("V"), "no bound"),
+        (lambda: pruning.PUBLIC("V"), "no choice of bound"),
     ],
 )
 def test_mistakes_say_what_to_change(mistake, message):

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import mlref
-from mlref.induction import training
+from mlref.old.induction import training
 from mlref.pruning import CostComplexity, ErrorBased, MEstimate, MinimumError, Pessimistic
 from mlref.scaling import FixedThresholds, RainForest
 from mlref.scaling.passes import Spool

@@ -42,7 +42,7 @@ def test_one_proposed_test_outweighs_any_number_of_leaves():
 def test_panels_of_subsamples_change_nothing(monkeypatch):
     data = mlref.datasets.load("labor")
     whole = CTC(samples=7).fit(data.X, data.y).to_text()
-    monkeypatch.setattr("mlref.induction.voting._DRAWN_AT_ONCE", 100)
+    monkeypatch.setattr("mlref.kernels.training_set._DEALT_AT_ONCE", 100)
     assert CTC(samples=7).fit(data.X, data.y).to_text() == whole
 
 
@@ -85,7 +85,7 @@ def test_stability():
             "need 9 rows of a class that has only 4. Lower size to 0.4",
         ),
         ({"distribution": 0.3}, "abcd" * 5, "Use 'balanced'"),
-        ({"distribution": "even"}, "ab" * 10, "no distribution 'even'"),
+        ({"distribution": "even"}, "ab" * 10, "no choice of distribution called 'even'"),
         ({"samples": [[0, 20]]}, "ab" * 10, "from 0 to 19"),
         ({"samples": []}, "ab" * 10, "at least one subsample"),
         ({"samples": 0}, "ab" * 10, "samples must be a whole number"),

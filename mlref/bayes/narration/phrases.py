@@ -10,10 +10,9 @@ from mlref.bayes.learner import BayesLearner
 from mlref.bayes.rule import ruled_out
 from mlref.criteria import first_best
 from mlref.data import Attribute, Header
-from mlref.estimates import log
-from mlref.induction.narration.phrases import fraction
 from mlref.induction.node import value_text
-from mlref.working import Figures, Formula, Step, Working, abridged, amount, from_log
+from mlref.logs import log
+from mlref.working import Figures, Formula, Step, Working, abridged, amount, fraction, from_log
 
 MOST = 40
 """How many attributes, values or classes are told."""

@@ -6,26 +6,21 @@ from dataclasses import replace
 import numpy as np
 
 from mlref.backend import Array, to_host
-from mlref.counting import count
 from mlref.criteria import entropy
 from mlref.data import Examples
 from mlref.features.constructing.grammar import Expression, evaluate
-from mlref.induction.batch import batches
-from mlref.induction.growth import root_level
+from mlref.induction.growth import Descent
 from mlref.induction.node import Node
-from mlref.induction.nominal import nominal_offers
-from mlref.induction.numeric import numeric_offer
-from mlref.induction.routing import Descent
-from mlref.induction.training import TrainingSet
 from mlref.induction.tree import Tree
-from mlref.pruning.passes import inherited
+from mlref.kernels.counting import count
+from mlref.pruning.base import inherited
 from mlref.trees import C45
 
 
 def contexts(model: C45, training: Examples, most: int) -> Iterator[tuple[Node, Array]]:
     """The nodes of a fitted tree with the most uncertainty, and each row's weight at them."""
-    tree, data = model.tree_, TrainingSet(training)
-    ends = Descent(tree).finish(data.at_root, data.cells)
+    tree, data = model.tree_, training.on_backend()
+    ends = Descent(tree).ends(data.rows().entries, data.cells)
     end, row, weight = to_host(ends.node), to_host(ends.row), to_host(ends.weights)
     bits = _bits(tree).round(6)
     for node in np.argsort(-bits, kind="stable")[: min(most, np.count_nonzero(bits))].tolist():
@@ -45,14 +40,10 @@ def gains(context: Examples, features: Sequence[Expression]) -> list[float]:
     if not features:
         return []
     attributes, cells = [f.attribute for f in features], evaluate(features, context.X.cells)
-    data, rules = TrainingSet(context.with_columns(attributes, cells)), C45()
-    (batch,) = batches(data, root_level(data, data.at_root, 1), data.at_root, np.array([True]))
-    numeric = [numeric_offer(data, batch, rules, None)] if len(data.numeric) else []
-    gain = np.zeros(len(features))
-    for offer in [*nominal_offers(data, batch), *numeric]:
-        score = rules.score_split(offer.split)
-        gain[offer.columns] = to_host(score.gain * score.possible)[:, 0]
-    return gain.tolist()
+    c45 = C45().grower(context.with_columns(attributes, cells).on_backend().rows())
+    (candidates,) = c45.splitter.candidates(c45.router.roots(c45.rows), is_open=np.array([True]))
+    score = candidates.scored_by(c45.score)
+    return to_host(score.gain * score.possible)[0].tolist()
 
 
 def credit(tree: Tree, columns: int) -> Array:

@@ -32,7 +32,7 @@ from mlref.features.constructing.grammar import (
     primitives,
 )
 from mlref.features.constructing.narration import tell_context, tell_credit
-from mlref.folds import generator
+from mlref.settings import generator
 from mlref.trees import C45
 from mlref.working import Step, Working
 

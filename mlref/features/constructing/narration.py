@@ -5,7 +5,7 @@ from mlref.data import Examples
 from mlref.features.constructing.construction import Feature
 from mlref.features.constructing.grammar import Expression, Scored
 from mlref.features.constructing.votes import Move, Votes
-from mlref.induction.narration.phrases import census, path_to, place
+from mlref.induction.narration import census, path_to, place
 from mlref.induction.node import Node
 from mlref.working import Figures, Formula, Step, Working, amount, decimal
 

@@ -10,12 +10,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mlref.backend import Array, array_namespace, block_size, to_device, to_host
-from mlref.counting import count, running_totals
+from mlref.backend import Array, array_namespace, to_device, to_host
 from mlref.criteria import information_gain
 from mlref.data import Examples
 from mlref.errors import InputError
 from mlref.features.constructing.conditions import Not
+from mlref.kernels.blocks import block_size
+from mlref.kernels.counting import count, running_totals
 from mlref.rules.rule_list import Condition
 
 MAX_COUNTS = 200_000_000

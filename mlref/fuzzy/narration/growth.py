@@ -11,11 +11,11 @@ from mlref.fuzzy.criteria import ambiguity
 from mlref.fuzzy.memberships import Slots
 from mlref.fuzzy.merging import similarity
 from mlref.fuzzy.vocabulary import Vocabulary
-from mlref.induction.growth import Level
-from mlref.induction.narration.attribute import MOST_ROWS, Candidate
-from mlref.induction.narration.growth import MOST_ATTRIBUTES, GrowthLog
-from mlref.induction.narration.phrases import census, fraction, impurity_sum
-from mlref.induction.ranks import GAP
+from mlref.old.induction.growth import Level
+from mlref.old.induction.narration.attribute import MOST_ROWS, Candidate
+from mlref.old.induction.narration.growth import MOST_ATTRIBUTES, GrowthLog
+from mlref.old.induction.narration.phrases import census, fraction, impurity_sum
+from mlref.old.induction.ranks import GAP
 from mlref.working import Figures, Formula, Step, Working, abridged, amount, decimal
 
 _FIRST_ROWS = 2

@@ -9,10 +9,10 @@ from mlref.fuzzy.inference import FuzzyDescent, Inference
 from mlref.fuzzy.memberships import Memberships
 from mlref.fuzzy.narration.growth import memberships
 from mlref.fuzzy.vocabulary import Vocabulary
-from mlref.induction.narration.phrases import path_to
-from mlref.induction.narration.prediction import MOST_LEAVES
-from mlref.induction.node import Node
-from mlref.induction.tree import LEAF, Tree
+from mlref.old.induction.narration.phrases import path_to
+from mlref.old.induction.narration.prediction import MOST_LEAVES
+from mlref.old.induction.node import Node
+from mlref.old.induction.tree import LEAF, Tree
 from mlref.working import Figures, Formula, Step, Working, abridged, decimal
 
 

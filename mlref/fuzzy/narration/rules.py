@@ -6,8 +6,8 @@ from mlref.backend import Array
 from mlref.fuzzy.narration.growth import memberships
 from mlref.fuzzy.narration.prediction import conclude
 from mlref.fuzzy.rule_base import RuleBase
-from mlref.induction.narration.phrases import see_more
-from mlref.induction.narration.prediction import MOST_LEAVES
+from mlref.old.induction.narration.phrases import see_more
+from mlref.old.induction.narration.prediction import MOST_LEAVES
 from mlref.working import Figures, Formula, Listing, Step, Working, abridged, decimal
 
 _RULES_A_LEVEL = 10

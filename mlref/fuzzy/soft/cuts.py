@@ -13,14 +13,15 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from mlref.backend import Array, array_namespace, block_size, to_device
-from mlref.counting import Segments, count, renumber, running_totals, sort_with_order
+from mlref.backend import Array, array_namespace, to_device
 from mlref.criteria import ENTROPY, TINY, TOLERANCE
 from mlref.fuzzy.soft.ramps import WIDEST
-from mlref.induction.batch import Batch, CutWatcher, Offer
-from mlref.induction.ranks import GAP
-from mlref.induction.rules import Rules, Split
-from mlref.induction.training import TrainingSet
+from mlref.kernels.blocks import block_size
+from mlref.kernels.counting import Segments, count, renumber, running_totals, sort_with_order
+from mlref.old.induction.batch import Batch, CutWatcher, Offer
+from mlref.old.induction.ranks import GAP
+from mlref.old.induction.rules import Rules, Split
+from mlref.old.induction.training import TrainingSet
 
 _NARROWEST = 1e-7
 """A ramp that spans less of its line than this is lost in rounding, and is taken as crisp."""

@@ -11,12 +11,12 @@ from mlref.data import Attribute, Examples, Header
 from mlref.errors import listing, require
 from mlref.fuzzy.paths import approximation
 from mlref.fuzzy.soft.ramps import RampTree
-from mlref.induction.model import TreeModel
-from mlref.induction.narration.log import Log
-from mlref.induction.node import Branch, Node, conditions
-from mlref.induction.rules import Attributes
-from mlref.trees import CART
-from mlref.trees.c45 import many_valued
+from mlref.old.induction.model import TreeModel
+from mlref.old.induction.narration.log import Log
+from mlref.old.induction.node import Branch, Node, conditions
+from mlref.old.induction.rules import Attributes
+from mlref.old.trees import CART
+from mlref.old.trees.c45 import many_valued
 from mlref.working import decimal
 
 _DAY = 86_400_000

@@ -11,11 +11,11 @@ from mlref.criteria import first_best
 from mlref.data import Header
 from mlref.fuzzy.soft.model import NumberNode, RampNode
 from mlref.fuzzy.soft.pruning import Collapses
-from mlref.induction.growth import Level
-from mlref.induction.narration.growth import GrowthLog
-from mlref.induction.narration.log import Log
-from mlref.induction.narration.phrases import place
-from mlref.induction.node import value_text
+from mlref.old.induction.growth import Level
+from mlref.old.induction.narration.growth import GrowthLog
+from mlref.old.induction.narration.log import Log
+from mlref.old.induction.narration.phrases import place
+from mlref.old.induction.node import value_text
 from mlref.working import Figures, Formula, Step, Working, abridged, decimal
 
 MOST_ROWS = 20

@@ -29,17 +29,17 @@ from mlref.fuzzy.soft import narration
 from mlref.fuzzy.soft.cuts import soft_offers
 from mlref.fuzzy.soft.model import RampNode, SoftModel
 from mlref.fuzzy.soft.ramps import RampTree, SoftRows
-from mlref.induction.batch import Batch, Offer
-from mlref.induction.entries import Entries
-from mlref.induction.growth import Level
-from mlref.induction.narration.growth import GrowthLog
-from mlref.induction.narration.log import Log
-from mlref.induction.narration.record import Record
-from mlref.induction.search import Search
-from mlref.induction.tree import NodeTests
-from mlref.pruning import ErrorBased, Pruning
-from mlref.pruning.counts_alone import by_counts_alone
-from mlref.trees import ID3
+from mlref.old.induction.batch import Batch, Offer
+from mlref.old.induction.entries import Entries
+from mlref.old.induction.growth import Level
+from mlref.old.induction.narration.growth import GrowthLog
+from mlref.old.induction.narration.log import Log
+from mlref.old.induction.narration.record import Record
+from mlref.old.induction.search import Search
+from mlref.old.induction.tree import NodeTests
+from mlref.old.pruning import ErrorBased, Pruning
+from mlref.old.pruning.counts_alone import by_counts_alone
+from mlref.old.trees import ID3
 from mlref.working import Listing, Step, Working
 
 MAX_CELLS = 10_000_000

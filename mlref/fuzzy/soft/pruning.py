@@ -6,10 +6,10 @@ import numpy as np
 
 from mlref.backend import Array
 from mlref.data import Examples
-from mlref.folds import generator
 from mlref.fuzzy.soft.ramps import RampTree
 from mlref.fuzzy.soft.tuning import Sample, paths_of
-from mlref.pruning.passes import at_most, inherited
+from mlref.old.pruning.passes import at_most, inherited
+from mlref.settings import generator
 
 
 def held_out_weights(training: Examples, share: float, random_state: int | None) -> Array:

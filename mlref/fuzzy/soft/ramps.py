@@ -12,14 +12,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mlref.backend import Array, array_namespace, block_size, to_device, to_host
+from mlref.backend import Array, array_namespace, to_device, to_host
 from mlref.fuzzy.paths import check_size, rows_at_once, strongest
 from mlref.fuzzy.sets import ramp
-from mlref.induction.entries import Entries
-from mlref.induction.growth import Level, grow
-from mlref.induction.routing import Descent, Router, divide
-from mlref.induction.training import TrainingSet
-from mlref.induction.tree import NodeTests, Tree
+from mlref.kernels.blocks import block_size
+from mlref.old.induction.entries import Entries
+from mlref.old.induction.growth import Level, grow
+from mlref.old.induction.routing import Descent, Router, divide
+from mlref.old.induction.training import TrainingSet
+from mlref.old.induction.tree import NodeTests, Tree
 
 WIDEST = 1e300
 """No ramp is wider, so that arithmetic on widths cannot overflow."""

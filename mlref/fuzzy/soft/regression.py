@@ -12,11 +12,11 @@ from mlref.criteria import gini, shares
 from mlref.fuzzy.soft import narration
 from mlref.fuzzy.soft.ramps import WIDEST, RampTree, SoftRows
 from mlref.fuzzy.soft.widths import Targets
-from mlref.induction.entries import Entries
-from mlref.induction.growth import Level
-from mlref.induction.routing import Router
-from mlref.induction.search import Search
-from mlref.induction.tree import NodeTests
+from mlref.old.induction.entries import Entries
+from mlref.old.induction.growth import Level
+from mlref.old.induction.routing import Router
+from mlref.old.induction.search import Search
+from mlref.old.induction.tree import NodeTests
 
 
 def squared_error(counts: Array) -> Array:

@@ -29,10 +29,10 @@ from mlref.fuzzy.soft.pruning import collapses, held_out_weights
 from mlref.fuzzy.soft.ramps import RampTree, SoftRows
 from mlref.fuzzy.soft.regression import grow_regression
 from mlref.fuzzy.soft.tuning import Sample, backfit, refit
-from mlref.induction.narration.growth import GrowthLog
-from mlref.induction.narration.log import Log
-from mlref.induction.search import Search
-from mlref.trees import CART
+from mlref.old.induction.narration.growth import GrowthLog
+from mlref.old.induction.narration.log import Log
+from mlref.old.induction.search import Search
+from mlref.old.trees import CART
 from mlref.working import Listing, Step, Working, printable
 
 TUNINGS = {"backfit": backfit, "refit": refit}

@@ -13,7 +13,7 @@ from mlref.backend import Array
 from mlref.fuzzy.paths import check_size
 from mlref.fuzzy.sets import ramp
 from mlref.fuzzy.soft.ramps import WIDEST, RampTree
-from mlref.induction.tree import NOWHERE, Tree
+from mlref.old.induction.tree import NOWHERE, Tree
 
 MIN_PROGRESS = 1e-3
 """Backfitting has converged when a step removes, or promises, less than this share of the error."""

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from mlref.backend import Array, array_namespace
-from mlref.counting import count, minimum_by_group
 from mlref.criteria import TINY
 from mlref.fuzzy.sets import ramp
+from mlref.kernels.counting import count, minimum_by_group
 
 GOLDEN = (5**0.5 - 1) / 2
 STEPS = 20

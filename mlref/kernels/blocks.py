@@ -1,0 +1,52 @@
+"""Working on large arrays a block at a time, so that the work stays in the processor's cache."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from mlref.backend import Array, backend_in_use, to_device, to_host
+
+CPU_BLOCK, GPU_BLOCK = 2**15, 2**25
+
+
+def block_size() -> int:
+    """How many cells to work on at once: what a CPU's cache holds, or what keeps a GPU busy."""
+    return CPU_BLOCK if backend_in_use() is np else GPU_BLOCK
+
+
+def stretches(items: int, step: int) -> Iterator[slice]:
+    """Slices that cover so many items, `step` at a time and at least one."""
+    step = max(step, 1)
+    return (slice(start, start + step) for start in range(0, items, step))
+
+
+def portions(items: int, cells_each: int) -> Iterator[slice]:
+    """Slices that cover so many items, each with as many as can be held in memory with ease.
+
+    Examples:
+        >>> list(portions(5, cells_each=400_000))
+        [slice(0, 2, None), slice(2, 4, None), slice(4, 6, None)]
+    """
+    return stretches(items, 32 * block_size() // max(cells_each, 1))
+
+
+def by_blocks(answer: Callable[[Array], Array], cells: Array, width: int) -> Array:
+    """`answer(cells)`, which has `width` numbers for each row, worked out on the backend.
+
+    Examples:
+        >>> by_blocks(lambda rows: rows * 2, np.array([[1.0], [2.0]]), width=1).tolist()
+        [[2.0], [4.0]]
+    """
+    answers = np.empty((len(cells), width))
+    for rows in stretches(len(cells), block_size() // 2):
+        answers[rows] = to_host(answer(to_device(np.ascontiguousarray(cells[rows]))))
+    return answers
+
+
+def keep_freed_memory() -> None:
+    """Spare the kernels a page fault for every temporary array.
+
+    glibc hands freed memory back to the system until it has seen one large block freed, and then
+    keeps blocks up to that size. This block is never written to, so it costs nothing.
+    """
+    np.empty(30 * 2**20, dtype=np.uint8)

@@ -1,0 +1,198 @@
+"""Counting, sorting and summing by groups, on numpy and on cupy.
+
+Nothing here knows about trees. Each does, for very many small groups at once, what a loop would
+do for one.
+"""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from mlref.backend import Array, array_namespace
+
+
+def count(indices: Sequence[Array], shape: Sequence[int], weights: Array | None = None) -> Array:
+    """A contingency table: the weight that falls on each combination of indices.
+
+    Args:
+        indices: An integer array for each axis of the table. They are broadcast together.
+        shape: The length of each axis.
+        weights: What each item counts for, if not 1. Broadcast too.
+
+    Examples:
+        >>> windy, play = np.array([0, 0, 1, 1, 1]), np.array([0, 0, 0, 1, 1])
+        >>> count([windy, play], (2, 2))
+        array([[2., 0.],
+               [1., 2.]])
+    """
+    xp = array_namespace(indices[0])
+    cell = indices[0].astype(np.intp, copy=False)
+    for index, length in zip(indices[1:], shape[1:], strict=True):
+        cell = cell * length + index
+    if weights is not None:
+        is_whole = weights.shape == cell.shape
+        weights = (weights if is_whole else xp.broadcast_to(weights, cell.shape)).ravel()
+    table = xp.bincount(cell.ravel(), weights=weights, minlength=math.prod(shape))
+    return table.astype(float, copy=False).reshape(*shape)
+
+
+def minimum_by_group(group: Array, n_groups: int, values: Array) -> Array:
+    """The least of the values in each group, or infinity for a group that has none.
+
+    Examples:
+        >>> minimum_by_group(np.array([0, 2, 0]), 3, np.array([0.7, 0.4, 0.9]))
+        array([0.7, inf, 0.4])
+    """
+    xp = array_namespace(values)
+    if xp is np:
+        lowest = np.full(n_groups, np.inf)
+        np.minimum.at(lowest, group, values)
+        return lowest
+    # cupy's `minimum.at` rounds floats to 32 bits, so it is given each value's rank.
+    order = xp.argsort(values, kind="stable")
+    rank = xp.full(n_groups, len(values), dtype=np.uint64)
+    xp.minimum.at(rank, group.take(order), xp.arange(len(values), dtype=np.uint64))
+    return xp.concatenate([values.take(order), xp.full(1, np.inf)]).take(rank.astype(np.intp))
+
+
+def running_totals(counts: Array, axis: int) -> Array:
+    """The cumulative sums of some weights. They never fall, and a weight of 0 changes nothing.
+
+    cupy adds floats in a tree, so its own `cumsum` promises neither, and "the total less the sum
+    so far" can be negative. There the weights are added as integers, in steps of $2^{-61}$ of their
+    total.
+
+    Examples:
+        >>> running_totals(np.array([0.5, 0.0, 2.0]), axis=0)
+        array([0.5, 0.5, 2.5])
+    """
+    xp = array_namespace(counts)
+    if xp is np:
+        return counts.cumsum(axis=axis)
+    exponent = xp.frexp(xp.maximum(counts + 0.0, 0.0 - counts).sum(axis=axis, keepdims=True))[1]
+    steps = xp.ldexp(counts + 0.0, 61 - exponent).astype(np.int64)
+    return xp.ldexp(steps.cumsum(axis=axis).astype(float), exponent - 61)
+
+
+def renumber(keys: Array, limit: int) -> tuple[Array, Array]:
+    """The distinct keys in order, and each key's place among them. All keys are below `limit`.
+
+    Examples:
+        >>> renumber(np.array([7, 2, 7]), limit=10)
+        (array([2, 7]), array([1, 0, 1]))
+    """
+    xp = array_namespace(keys)
+    if limit > 4 * len(keys) + 4096:  # a slot for each possible key would cost more than a sort
+        distinct, place = xp.unique(keys, return_inverse=True)
+        return distinct, place
+    present = xp.zeros(limit, dtype=bool)
+    present[keys] = True
+    return present.nonzero()[0], (present.cumsum() - 1).take(keys)
+
+
+def sort_with_order(keys: Array, limit: int) -> tuple[Array, Array]:
+    """Sort integers below `limit` along the last axis, stably. Returns them and their old places.
+
+    Each key carries its place in its low bits, because sorting plain integers is several times
+    faster than `argsort`, and twice as fast again if they fit in 32 bits.
+
+    Examples:
+        >>> keys, places = sort_with_order(np.array([5, 3, 5, 1]), limit=6)
+        >>> print(keys, places)
+        [1 3 5 5] [3 1 0 2]
+    """
+    xp = array_namespace(keys)
+    bits = keys.shape[-1].bit_length()
+    if limit << bits > 2**63:
+        order = xp.argsort(keys, axis=-1, kind="stable")
+        return xp.take_along_axis(keys, order, axis=-1), order
+    packed: Array = keys.astype(np.int32 if limit << bits <= 2**31 else np.int64)
+    packed <<= bits
+    packed |= xp.arange(keys.shape[-1], dtype=packed.dtype)
+    packed.sort(axis=-1)
+    places = (packed & (2**bits - 1)).astype(np.intp, copy=False)
+    packed >>= bits
+    return packed, places
+
+
+def ranges(starts: Array, lengths: Array) -> Array:
+    """Many `range(start, start + length)`, joined.
+
+    Examples:
+        >>> ranges(np.array([10, 0]), np.array([3, 2]))
+        array([10, 11, 12,  0,  1])
+    """
+    xp = array_namespace(starts)
+    shift = (starts - (lengths.cumsum() - lengths)).repeat(lengths)
+    return shift + xp.arange(len(shift))
+
+
+def last_at_most(values: Array, low: Array, high: Array, target: Array) -> Array:
+    """Many binary searches: the last place from `low` to `high` whose value is at most `target`.
+
+    `values` must rise within each such range. Where none is small enough, the answer is `low`.
+    """
+    xp = array_namespace(values)
+    widest = int((high - low).max()) if len(low) else 0
+    for bit in reversed(range(widest.bit_length())):
+        probe = xp.minimum(low + 2**bit, high)
+        low = xp.where(values.take(probe) <= target, probe, low)
+    return low
+
+
+class Segments:
+    """A division of an array's last axis into consecutive stretches, none of them empty.
+
+    Examples:
+        >>> segments = Segments(np.array([2, 3]))
+        >>> segments.running_sum(np.array([1, 2, 10, 20, 30]))
+        array([ 1,  3, 10, 30, 60])
+    """
+
+    def __init__(self, sizes: Array) -> None:
+        self.xp = array_namespace(sizes)
+        self.sizes = sizes
+        self.starts = sizes.cumsum() - sizes
+        self.lasts = self.starts + sizes - 1
+
+    def spread(self, values: Array) -> Array:
+        """Repeat each segment's one value over the whole segment."""
+        return values.repeat(self.sizes, axis=-1)
+
+    def sum(self, integers: Array) -> Array:
+        """The total of each segment."""
+        return self.xp.add.reduceat(integers, self.starts, axis=-1, dtype=np.int64)
+
+    def running_sum(self, integers: Array) -> Array:
+        """For each item, the total of its segment up to and including it."""
+        totals = integers.cumsum(axis=-1)
+        totals -= self.spread(
+            totals.take(self.starts, axis=-1) - integers.take(self.starts, axis=-1)
+        )
+        return totals
+
+    def remaining_sum(self, integers: Array) -> Array:
+        """For each item, the total of its segment after it."""
+        totals = integers.cumsum(axis=-1)
+        return self.xp.subtract(self.spread(totals.take(self.lasts, axis=-1)), totals, out=totals)
+
+    def steps(self, totals: Array, before: Array | int = 0) -> Array:
+        """How much each item changes a total that stood at `before` when its segment began."""
+        steps = self.xp.empty_like(totals)
+        self.xp.subtract(totals[..., 1:], totals[..., :-1], out=steps[..., 1:])
+        steps[..., self.starts] = totals.take(self.starts, axis=-1) - before
+        return steps
+
+    def first_lowest(self, values: Array, tolerance: Array) -> Array:
+        """In each row and segment, the first value that ties with the lowest, as a flat index."""
+        xp = self.xp
+        rows, length = values.shape
+        if xp is np:
+            lowest = np.minimum.reduceat(values, self.starts, axis=-1)
+        else:  # cupy has `reduceat` for sums only
+            segments = rows * len(self.sizes)
+            segment = self.spread(xp.arange(segments).reshape(rows, -1))
+            lowest = minimum_by_group(segment.ravel(), segments, values.ravel()).reshape(rows, -1)
+        tied = xp.flatnonzero(values <= self.spread(lowest + tolerance))
+        return tied.take(xp.searchsorted(tied, xp.arange(rows)[:, None] * length + self.starts))

@@ -1,0 +1,40 @@
+"""Trying every way to put the values of a nominal attribute into two groups."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from mlref.backend import Array, array_namespace, to_host
+from mlref.kernels.blocks import portions
+
+
+def best_grouping(tables: Array, merit: Callable[[Array], Array], tolerance: float) -> Array:
+    """For each table, the values that go left in the grouping with the highest merit.
+
+    The binary digits of 1, 2, 3, ... say which of the values that occur go left, and on a tie the
+    lowest number wins.
+
+    Args:
+        tables: Counts of shape `(tables, values, classes)`.
+        merit: Scores tables of shape `(..., 2, classes)`.
+        tolerance: Merits this close tie.
+
+    Examples:
+        >>> outlook = np.array([[[2.0, 3], [4, 0], [3, 2]]])
+        >>> best_grouping(outlook, mlref.criteria.information_gain, 1e-10)
+        array([[False,  True, False]])
+    """
+    xp, present = array_namespace(tables), tables.sum(axis=-1) > 0
+    n_present, left = present.sum(axis=-1), xp.zeros(present.shape, dtype=bool)
+    for m in np.unique(to_host(n_present)).tolist():
+        if m < 2:
+            continue
+        alike = xp.flatnonzero(n_present == m)[:, None]  # those with m values are tried together
+        values = xp.argsort(~present[alike[:, 0]], axis=-1, kind="stable")[:, :m]
+        groupings = ((xp.arange(1, 2 ** (m - 1))[:, None] >> xp.arange(m)) & 1).astype(float)
+        for some in portions(len(alike), cells_each=2**m * tables.shape[-1]):
+            counts = tables[alike[some], values[some]]
+            merits = merit(xp.stack([groupings @ counts, (1 - groupings) @ counts], axis=-2))
+            best = (merits >= merits.max(axis=-1, keepdims=True) - tolerance).argmax(axis=-1)
+            left[alike[some], values[some]] = groupings[best] == 1
+    return left

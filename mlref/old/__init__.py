@@ -1,0 +1,1 @@
+"""The earlier core, for the families that do not use the growth loop yet."""

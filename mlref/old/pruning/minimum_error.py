@@ -1,0 +1,80 @@
+"""Minimum-error pruning (Niblett and Bratko, 1986), and its m-estimate version (Cestnik and
+Bratko, 1991).
+
+Estimate how often each node would err on new rows if it were a leaf: its *static* error. Then,
+from the leaves up, compare that with the *backed-up* error: its children's, weighted by their
+shares of the rows. Prune where the static error is no higher. A small pure leaf looks perfect by
+its frequencies, but not by the Laplace estimate, and that is what makes pruning happen.
+
+Our choice: a child's share is its plain share of the rows, as Esposito, Malerba and Semeraro (1997)
+have it, where Cestnik and Bratko smooth that too.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from mlref.criteria import shares
+from mlref.errors import require
+from mlref.estimates import laplace, m_estimate
+from mlref.old.induction.grower import Pruning, Rows
+from mlref.old.induction.narration.log import Log
+from mlref.old.induction.tree import Tree
+from mlref.old.pruning.narration.costs import tell_minimum_error
+from mlref.old.pruning.passes import bottom_up
+
+
+@dataclass(frozen=True)
+class MinimumError(Pruning):
+    r"""Niblett and Bratko's method. It has no settings, and needs only the tree's counts.
+
+    A node with $e$ errors among $n$ rows, in a problem with $k$ classes, has the static error
+
+    $$\frac{e + k - 1}{n + k}$$
+
+    which is 1 less the Laplace estimate of its majority class.
+
+    Examples:
+        >>> tree = mlref.trees.sketch(("b", [3, 2], [1, 0]))  # 0.375 static, 0.413 backed up
+        >>> print(tree.pruned(MinimumError()))
+        : class 1 (6.0/2.0)
+    """
+
+    takes_forests = True
+
+    def prune(self, tree: Tree, rows: Rows | None, log: Log | None) -> Tree:
+        """The tree with the least estimated error."""
+        static = 1 - laplace(tree.counts).max(axis=1)
+        verdicts = bottom_up(tree, static, share=tree.shares)
+        if log:
+            tell_minimum_error(log, tree, verdicts)
+        return tree.cut(verdicts.prune)
+
+
+@dataclass(frozen=True)
+class MEstimate(Pruning):
+    r"""Cestnik and Bratko's version, which does not assume that the classes are equally common.
+
+    $$p_c = \frac{n_c + m \cdot \mathrm{prior}_c}{n + m}, \qquad \mathrm{static} = 1 - \max_c p_c$$
+
+    The prior is each class's share of the whole training set. The pruned tree predicts by these
+    $p_c$, so a leaf's class need not be its majority.
+
+    Attributes:
+        m: How many rows the prior is worth. The default is our choice; tune it on held-out rows.
+    """
+
+    m: float = 2.0
+
+    def __post_init__(self) -> None:
+        require("m", self.m, at_least=0, at_most=1e12)
+
+    def prune(self, tree: Tree, rows: Rows | None, log: Log | None) -> Tree:
+        """The tree with the least estimated error."""
+        prior = shares(tree.counts[tree.roots].sum(axis=0))
+        static = 1 - m_estimate(tree.counts, self.m, prior).max(axis=1)
+        verdicts = bottom_up(tree, static, share=tree.shares)
+        tree = replace(tree, imagined=self.m * np.asarray(prior))
+        if log:
+            tell_minimum_error(log, tree, verdicts, self.m, prior)
+        return tree.cut(verdicts.prune)
