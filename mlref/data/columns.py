@@ -83,7 +83,8 @@ class FileColumns:
         """Remove a spreadsheet's totals and footnotes. `target` is the class to be learned."""
         if not self.sheet.declared:
             known, nominal = self.interpreter.known, self.reading.options.nominal
-            skip_margins(self.sheet, self.columns[target] if target else None, known, nominal)
+            classes = self.columns[target] if target else None
+            skip_margins(self.sheet, classes, known, nominal, for_model=bool(self.reading.training))
 
     def convert(self, column: TextColumn, kind: str | None = None) -> Column:
         """A column as the given kind; or as the user, the file or its cells say, in that order."""

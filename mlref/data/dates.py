@@ -58,6 +58,18 @@ def is_date(text: str) -> bool:
     return any(parse_date(text, order) is not None for order in ORDERS)
 
 
+def is_span(text: str) -> bool:
+    """Whether `text` is a season or a duration that no date is spelled like.
+
+    Examples:
+        >>> [is_span(text) for text in ("2012-13", "25:30", "2011-12", "2024-13")]
+        [True, True, False, False]
+    """
+    season = re.fullmatch(r"\d\d(\d\d)-(\d\d)", text)
+    is_season = season is not None and (int(season[1]) + 1) % 100 == int(season[2])
+    return (is_season or bool(re.fullmatch(r"\d+(:[0-5]\d){1,2}", text))) and not is_date(text)
+
+
 def _milliseconds(match: re.Match[str], order: str) -> float:
     a, b, c = match["a"], match["b"], match["c"]
     if a.isdigit() and len(a) == 4:

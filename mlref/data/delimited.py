@@ -7,9 +7,10 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
 
+from mlref.data.dates import is_date
 from mlref.data.header import Header
 from mlref.data.layout import Layout, Row, filled, is_prose
-from mlref.data.numbers import NA_WORDS
+from mlref.data.numbers import NA_WORDS, parse_number
 from mlref.data.options import Reading
 from mlref.data.text import JOINER, Grid, RowLimit, Sheet, not_text
 from mlref.errors import InputError
@@ -28,6 +29,8 @@ def read_delimited(
     separator = options.separator
     if head and (hint := re.fullmatch(r'"?sep=(.)"?\s*', head[0])):  # Excel's own first line
         separator, head[0] = separator or hint[1], "\n"
+    if not separator and like and _is_one_column(head, like):
+        separator = "\t"
     separator = reading.separator = separator or _find_separator(head)
 
     rows, top = _rows(path, chain(head, lines), separator), list[Row]()
@@ -41,7 +44,7 @@ def read_delimited(
     skipped: dict[str, list[int]] = defaultdict(list)
     header = layout.take_header(options.header, skipped)
     names, file = _names(header, layout), Sheet([], named=header is not None)
-    if separator != ",":
+    if separator != "," and len(names) > 1:
         file.notes.append(f"Cells are separated by {separator!r}.")
     if not header:
         file.notes.append("There is no header, so the columns are called 'column 1' and so on.")
@@ -78,6 +81,19 @@ def read_delimited(
     yield chunk(grid, is_last=True)
 
 
+def _is_one_column(head: list[str], like: Header) -> bool:
+    """Whether each line is one cell of a model's only attribute, though it has spaces or commas."""
+    cells = filled(head)
+    if len(like.attributes) > 1 or not cells:
+        return False
+    (attribute,) = like.attributes
+    mark = like.reading.options.decimal or like.reading.decimal_marks.get(attribute.name, ".")
+    return like.are_names(cells[:1]) or all(
+        cell in (attribute.labels or ()) or is_date(cell) or parse_number(cell, mark) is not None
+        for cell in cells
+    )
+
+
 def _find_separator(head: list[str]) -> str:
     """The separator that gives most lines the same number of cells. Commas yield on a tie, since
     they also stand inside numbers."""
@@ -108,7 +124,7 @@ def _rows(path: Path, lines: Iterable[str], separator: str) -> Iterator[tuple[in
     line = 1
     try:
         for cells in reader:
-            if not text or (reader.line_num > line and _swallows_rows(cells, separator)):
+            if not text or (reader.line_num > line and _swallows_rows(cells, text, separator)):
                 raise csv.Error
             yield line, cells, text
             line = reader.line_num + 1
@@ -120,10 +136,10 @@ def _rows(path: Path, lines: Iterable[str], separator: str) -> Iterator[tuple[in
         ) from None
 
 
-def _swallows_rows(cells: list[str], separator: str) -> bool:
+def _swallows_rows(cells: list[str], last_line: str, separator: str) -> bool:
     """Whether each line of a row that runs over several has the cells of a whole row."""
     text = separator.join(cells)
-    is_sentence = len(cells) < 3 and ", " in text
+    is_sentence = f"{separator} " in text and f'"{separator} ' not in last_line
     widths = {line.count(separator) + 1 for line in text.splitlines() if line}
     return widths == {len(cells)} and len(cells) > 1 and not is_sentence
 

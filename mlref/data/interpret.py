@@ -6,12 +6,12 @@ Where a column could be read in two ways that give different trees, this asks in
 import math
 from collections import defaultdict
 from collections.abc import Callable, Mapping
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 
 import numpy as np
 
 from mlref.backend import Array
-from mlref.data.dates import ORDERS, is_date, parse_date, parse_declared_date
+from mlref.data.dates import ORDERS, is_date, is_span, parse_date, parse_declared_date
 from mlref.data.labels import case_may_matter, loosely, match_labels
 from mlref.data.numbers import (
     NA_WORDS,
@@ -59,6 +59,7 @@ class Interpreter:
         self, sheet: Sheet, reading: Reading, known: Mapping[str, tuple[str, ...]] = {}
     ) -> None:
         self.sheet, self.reading, self.options, self.known = sheet, reading, reading.options, known
+        self._stands_among_numbers = cache(self._find_among_numbers)
 
     def undeclared(self, column: TextColumn) -> Column:
         """A column as whatever its cells suggest."""
@@ -76,7 +77,9 @@ class Interpreter:
     ) -> Column | None:
         if _mostly(is_number, values, codes) and not _few_categories(values, codes):
             return self.numbers(column)
-        return self.dates(column) if _mostly(is_date, values, codes) else None
+        if _mostly(is_date, values, codes) and not any(is_span(value or "") for value in values):
+            return self.dates(column)
+        return None
 
     def numbers(self, column: TextColumn, forced: bool = False) -> Column:
         """A numeric column. If `forced`, what is not a number is a missing value, not an error."""
@@ -153,22 +156,37 @@ class Interpreter:
         self, column: TextColumn, values: list[str | None], known: tuple[str, ...]
     ) -> list[str]:
         """Which of a column's words such as `NA` the file also uses for a missing number."""
+        self._check_still_labels(column, known)
         words = [v for v in values if v and means_no_number(v) and v not in known]
         others = [v for v in (*known, *values) if v and not means_no_number(v)] if words else []
         if others and all(map(is_number, others)):
             return [word for word in words if word.lower() != "none"]  # as in None, 1, 2
         words = [word for word in words if word.lower() in NA_WORDS]
-        is_quoted = column.name in self.sheet.quoted and len(self.sheet.quoted) < len(
-            self.sheet.columns
-        )
-        if words and (is_quoted or "?" in column.cells):
-            return []  # this column has a way of its own to say that a value is missing
+        if words and self._marks_missing_otherwise(column):
+            return []
         for word in words:
             if word not in self.reading.missing and self._stands_among_numbers(word):
                 self.reading.missing.append(word)
         return [word for word in words if word in self.reading.missing]
 
-    def _stands_among_numbers(self, word: str) -> bool:
+    def _marks_missing_otherwise(self, column: TextColumn) -> bool:
+        """Whether a column has a way of its own to say that a value is missing."""
+        quoted = self.sheet.quoted
+        is_quoted = column.name in quoted and len(quoted) < len(self.sheet.columns)
+        return is_quoted or "?" in column.cells
+
+    def _check_still_labels(self, column: TextColumn, known: tuple[str, ...]) -> None:
+        """Refuse a chunk which shows that a label of an earlier one was a missing value."""
+        for word in () if self.reading.training else NA_WORDS.intersection(map(str.lower, known)):
+            label = next(label for label in known if label.lower() == word)
+            if self._stands_among_numbers(label) and not self._marks_missing_otherwise(column):
+                raise InputError(
+                    f"{column.where(0)} and below: {label!r} stands for a "
+                    f"missing number, but further up it was read as a value of {column.name!r}. "
+                    f"Add --missing {label} (missing= in Python)."
+                )
+
+    def _find_among_numbers(self, word: str) -> bool:
         for column in self.sheet.columns:
             if word in column.joined and word in (cells := column.distinct()[0]):
                 numbers = [cell or "" for cell in cells[:100] if not means_no_number(cell)]
@@ -208,11 +226,18 @@ class Interpreter:
 
     def _decimal_mark(self, column: TextColumn) -> str:
         marks = self.reading.decimal_marks
-        if mark := "." if self.sheet.declared else self.options.decimal:
-            return mark
+        if self.sheet.declared:
+            return "."
+        if mark := self.options.decimal:
+            return (self._is_saved("decimal") and decimal_mark(column)) or mark
         if mark := marks.get(column.name) or decimal_mark(column) or self._likely_mark(column):
             marks[column.name] = mark
         return mark or "."
+
+    def _is_saved(self, option: str) -> bool:
+        """Whether an option is the training file's, which the cells of this one may overrule."""
+        training = self.reading.training
+        return bool(training and getattr(training.options, option) == getattr(self.options, option))
 
     def _likely_mark(self, column: TextColumn) -> str | None:
         """The decimal mark of a column that proves none, or `None` if it makes no difference."""
@@ -243,7 +268,8 @@ class Interpreter:
         return {mark for mark in marks if mark}
 
     def _date_order(self, column: TextColumn) -> str:
-        if order := self.options.dates or self.reading.date_orders.get(column.name):
+        said = None if self._is_saved("dates") else self.options.dates
+        if order := said or self.reading.date_orders.get(column.name):
             return order
         values, codes = self._distinct(column)
         doubtful = None
@@ -254,7 +280,8 @@ class Interpreter:
                 return self.reading.date_orders.setdefault(column.name, order)
             if doubtful is None and day_first != month_first:
                 doubtful = code
-        trained = (self.reading.training or Reading()).date_orders.get(column.name)
+        training = self.reading.training or Reading()
+        trained = self.options.dates or training.date_orders.get(column.name)
         if doubtful is None or trained:
             return trained or "dmy"
         raise column.error(

@@ -88,10 +88,12 @@ class Layout:
         if not has_class and signs == [OVER_NUMBERS] * len(words):
             skipped["units below the header"] = [self.rows.pop(0).line]
         elif 1 < len(signs) == len(set(words)) >= len(filled(first.cells)) and AS_DATA not in signs:
-            if signs.count(OVER_NUMBERS) > 1:  # so the first row is a title with separators in it
-                skipped["above the table"].append(first.line)
+            over_numbers = signs.count(OVER_NUMBERS) > 1
+            if over_numbers and (", " in first.text) > (", " in below[0].text):
+                skipped["above the table"].append(first.line)  # a title with commas in it
                 return self.rows.pop(0)
-            if has_header is None and len(below) > 5 and cells not in (r.cells for r in below[1:]):
+            is_unique = len(below) > 5 and cells not in (row.cells for row in below[1:])
+            if has_header is None and (over_numbers or is_unique):
                 raise InputError(
                     f"{self.path}, line {line} could be the column names, below a title. If so, "
                     f"delete line {first.line}. If it is data, add --header (header= in Python)."
@@ -107,8 +109,14 @@ class Layout:
         signs = self._signs(cells, below)
         as_names, as_data = signs.count(NEW) + 2 * signs.count(OVER_NUMBERS), signs.count(AS_DATA)
         numbers = [word for word in filled(cells) if is_quantity(word)]
-        if len(numbers) > 2 and numbers == [*map(str, range(len(numbers)))] and as_names:
-            return True  # a data frame whose columns were never named
+        if len(numbers) > 2 and numbers == [*map(str, range(len(numbers)))]:
+            # These are the names that pandas gives to columns that were never named.
+            if as_names or not cells[0]:
+                return True
+            if len(numbers) == len(cells):
+                return all("." in row.text for row in below) or None
+        if self.like and not self.like.named and OVER_NUMBERS not in signs:
+            return False if as_data else None
         if not as_data or as_names > 2 * (as_data + len(numbers)):
             return True
         return None if as_names else False
@@ -122,7 +130,7 @@ class Layout:
             values = [value for value in column if self._is_known(value)]
             if not self._is_known(cell):
                 continue
-            if cell in values or is_quantity(cell):
+            if cell in values or is_quantity(cell) or (self.like and self.like.are_values([cell])):
                 signs.append(AS_DATA)
             elif 2 * sum(map(is_quantity, values[:20])) > len(values[:20]):
                 signs.append(OVER_NUMBERS)
@@ -142,10 +150,22 @@ class Layout:
         rows = self.rows
         width = Counter(len(row.cells) for row in reversed(rows)).most_common(1)[0][0]
         fullest = max(len(filled(row.cells)) for row in rows if len(row.cells) == width)
+        full = next(at for at, row in enumerate(rows) if len(filled(row.cells)) >= fullest)
+        if (  # a block of notes, padded to the table's width, and then an empty row
+            has_header is not False
+            and 0 < full < _MOST_TITLE_ROWS
+            and rows[full].line > rows[full - 1].line + 1
+            and OVER_NUMBERS in self._signs(rows[full].cells, rows[full + 1 :])
+            and self.is_header(rows[full].cells, rows[full + 1 :])
+        ):
+            return full
         misfits = 0
-        for at, (_, cells, _) in enumerate(rows[:_MOST_TITLE_ROWS]):
+        for at, (_, cells, text) in enumerate(rows[:_MOST_TITLE_ROWS]):
             words, below = filled(cells), rows[at + 1 :]
-            is_remark = words[0][:2] in ("# ", "% ") or (len(words) < fullest and is_prose(words))
+            is_remark = text[:2] in ("# ", "% ") or (len(words) < fullest and is_prose(words))
+            if is_remark and len(words) == 1 and self._signs(cells, below) == [OVER_NUMBERS]:
+                misfits += misfits == at
+                continue
             is_misfit = len(cells) != width and len(words) != fullest and bool(below)
             if is_misfit and (
                 is_remark or len(words) == 1 or self.is_header(below[0].cells, below[1:])

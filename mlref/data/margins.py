@@ -7,11 +7,12 @@ columns, and its class is one that no other row has. On two signs, the file is r
 
 import math
 from array import array
+from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from itertools import compress
 
-from mlref.data.layout import filled, is_prose
-from mlref.data.numbers import decimal_mark, parse_number
+from mlref.data.layout import filled, is_prose, is_quantity
+from mlref.data.numbers import decimal_mark, means_no_number, parse_number
 from mlref.data.text import JOINER, Sheet, TextColumn
 
 _TOTALS = {"total", "totals", "grand total", "subtotal", "sum", "average", "mean", "summe"}
@@ -29,6 +30,7 @@ def skip_margins(
     target: TextColumn | None,
     known: Mapping[str, tuple[str, ...]],
     nominal: Sequence[str],
+    for_model: bool,
 ) -> None:
     """Remove the totals and footnotes from a sheet.
 
@@ -37,6 +39,7 @@ def skip_margins(
         target: The class column, if the rows are to be learned from.
         known: Labels that the columns are known to hold as data.
         nominal: Columns in which the user has said that every word is a category.
+        for_model: Whether a model is to classify the rows.
     """
     columns, n = sheet.columns, sheet.columns[0].rows
     classes = [cell.strip() for cell in target.cells] if target else []
@@ -62,7 +65,14 @@ def skip_margins(
         is_total = at is not None and means_totals(cells[at][row])
         adds_up = row in foot and _adds_up(columns, cells, row, is_data)
         if not target:  # every row to classify gets its answer, unless it is surely no row
-            skip = at is not None and (adds_up or not is_total)
+            if at is None or is_total:
+                skip = is_total and adds_up
+            elif for_model:  # prose cannot be a value where numbers belong
+                values = [word for word in words[at] if word and not means_no_number(word)]
+                is_numeric = bool(values) and all(map(is_quantity, values[:100]))
+                skip = is_numeric and columns[at].name not in known
+            else:
+                skip = not any(is_quantity(column[row]) for column in cells)
         elif not classes[row]:
             skip = at is not None or adds_up
         else:
@@ -109,6 +119,7 @@ def _adds_up(
 def _remove(sheet: Sheet, cells: list[list[str]], rows: list[int]) -> None:
     lines, gone = sheet.columns[0].lines, set(rows)
     sheet.note_skipped([lines[row] for row in rows], "totals or a footnote")
+    sheet.skipped = sorted(above - bisect_left(rows, above) for above in [*sheet.skipped, *rows])
     is_kept = [row not in gone for row in range(len(lines))]
     lines = array("q", compress(lines, is_kept))
     for column, values in zip(sheet.columns, cells, strict=True):

@@ -64,8 +64,11 @@ class TextColumn:
         """An error about one cell, naming its line, its column and what it holds."""
         cell = self.cells[row].strip()
         shown = cell if len(cell) < 60 else cell[:57] + "..."
-        place = str(self.lines[row]).join(self.place.rsplit("{}", 1))
-        return InputError(f"{place}: {shown!r} in column {self.name!r} {problem}")
+        return InputError(f"{self.where(row)}: {shown!r} in column {self.name!r} {problem}")
+
+    def where(self, row: int) -> str:
+        """The file and the line of a row."""
+        return str(self.lines[row]).join(self.place.rsplit("{}", 1))
 
 
 def distinct(cells: Sequence[object]) -> tuple[list[Any], Array]:

@@ -129,3 +129,10 @@ def test_a_fuzzy_class_stays_fuzzy_in_a_chunk_of_gaps(write, last):
 def test_a_late_word_among_memberships_is_named(write):
     with pytest.raises(InputError, match="line 4: 'high' in column 'c:b' is not a number"):
         list(read_chunks(write(MEMBERSHIPS + "3,0,high"), rows=2, header=True))
+
+
+def test_a_label_that_a_later_chunk_shows_to_be_missing_is_refused(write):
+    path = write("colour,x,c\n" + "red,1,a\nNA,2,b\n" * 2 + "red,NA,a\nred,3,b\n")
+    with pytest.raises(InputError, match=r"line 6 and below: 'NA' .* Add --missing NA"):
+        list(read_chunks(path, rows=4))
+    assert_as_read(path, 4, missing=["NA"])

@@ -172,3 +172,43 @@ class TestLaterBatches:
         model = kind().partial_fit([["yes"], ["no"]], ["p", "q"])
         before = model.to_text()
         assert model.partial_fit(X, []).to_text() == before
+
+
+FILMS = "title,cost,hit / Up,10,y / Cats,90,n / Jaws,9,y / Heat,20,y / Cars,120,n / Big,18,y"
+CARS = "doors,seats,ok / 2,2,n / 3,4,n / 4,2,n / 2,4,n / 3,2,n" + " / 5more,more,y" * 3
+SKY = "sun,weak,n / sun,high,n / rain,weak,y / rain,high,y / sun,weak,n / rain,weak,y"
+ONE = "x;y / 1,1;a / 1,2;a / 1,8;b / 1,9;b"
+HOURS = "at,y / 2024-01-01 08:00,a / 2024-01-01 09:00,a / 2024-01-01 21:00,b / 2024-01-01 23:00,b"
+
+
+@pytest.mark.parametrize(
+    ("training", "new", "options", "expected"),
+    [
+        (FILMS, "title,cost,hit / Alien: Two,97, / Dune,5, / Tron: Three,8,", [], "nyy"),
+        (FILMS, "title,cost,hit / Dune,97, / Star Wars,,", [], "ny"),
+        (XY, "x1,x2 / 1,1 / second batch, / 5,5", [], "a b"),
+        (XY, "x1,x2 /  / 1,1 / second batch, /  / 5,5", [], " a  b"),
+        (CARS, "doors,seats,ok / 5more,more, / 2,2, / 3,4,", [], "ynn"),
+        (CARS, "doors,seats / 5more,more / 2,2 / 3,4", [], "ynn"),
+        (ONE, "x / 1,15 / 1,85", [], "ab"),
+        (ONE, "1,15 / 1,85", [], "ab"),
+        (HOURS, "at / 2024-01-01 08:30 / 2024-01-01 22:00", [], "ab"),
+        ("leaf size,y / 1,a / 2,a / 5,b / 6,b", "leaf size / 1 / 6", [], "ab"),
+        (SKY, "sun,calm / rain,high / rain,high", [], "nyy"),
+        (
+            "x;z;y / 1,5;1;a / 2,5;1;a / 5,5;1;b / 6,5;1;b",
+            "x,z / 1.5,1 / 5.5,1",
+            ["--decimal", ","],
+            "ab",
+        ),
+        (DAYS, "day / 01/25/2024 / 12/26/2024", ["--dates", "dmy"], "ab"),
+    ],
+)
+def test_each_answer_has_the_number_of_its_row(answers, training, new, options, expected):
+    numbered = {row: label for row, label in enumerate(expected, start=1) if label != " "}
+    assert answers(training, new, *options) == numbered
+
+
+def test_a_first_row_of_unseen_values_is_not_taken_for_a_header(answers):
+    with pytest.raises(InputError, match="line 1 could be column names or a row of data"):
+        answers(SKY, "fog,calm / rain,high / rain,high")

@@ -161,3 +161,35 @@ def test_arff_years_of_two_digits_lie_within_80_years_back_and_20_ahead(read):
     rows = "".join(f" / 01/02/{year % 100:02},p" for year in years) + " / 01/02/1900,q"
     data = read(ARFF.format("date dd/MM/yy") + "@data" + rows, "a.arff")
     assert data.X["a"].tolist() == [datetime(year, 2, 1) for year in [*years, 1900]]
+
+
+@pytest.mark.parametrize(
+    ("text", "names", "first_column"),
+    [
+        ("0,1,2 / 1.5,2.2,0 / 2.5,3.1,1 / 1.1,2.4,0", ["0", "1"], [1.5, 2.5, 1.1]),
+        (",0,1,2 / 0,5,2,0 / 1,2,3,1 / 2,1,2,0", ["0", "1"], [5, 2, 1]),
+        ("Author,Ann, / Date,2024-03-01, / ,, / a,b,c / 1,2,x / 2,3,y", ["a", "b"], [1, 2]),
+        ("My data,, / 1,2,x / 2,3,y / 3,4,x", ["column 1", "column 2"], [1, 2, 3]),
+        ("# x y cls / 1 2 0 / 2 3 1 / 3 4 0", ["column 1", "column 2"], [1, 2, 3]),
+        ('n,t,c / 1,"Good, warm / Back soon, thanks",p / 2,ok,n / 3,ok,p', ["n", "t"], [1, 2, 3]),
+        ("s,c / 2010-11,x / 2011-12,y / 2012-13,x", ["s"], ["2010-11", "2011-12", "2012-13"]),
+        ("t,c / 18:30,x / 23:45,y / 25:30,x", ["t"], ["18:30", "23:45", "25:30"]),
+    ],
+)
+def test_files_as_other_programs_write_them(read, text, names, first_column):
+    data = read(text)
+    assert data.X.names == names
+    assert data.X[names[0]].tolist() == first_column
+
+
+def test_whole_numbers_that_count_from_zero_could_be_names_or_data(read):
+    with pytest.raises(InputError, match="line 1 could be column names or a row of data"):
+        read("0,1,2 / 1,0,1 / 2,1,0")
+
+
+def test_a_header_is_not_given_up_for_a_row_of_stray_cells(read):
+    text = "lead,zinc,cls / <0.1,<0.5,low / 3.0,1.5,high / 4.0,2.2,high / 1.5,1.1,mid"
+    with pytest.raises(InputError, match=r"line 2: '<0\.1' in column 'lead' is not a number"):
+        read(text, header=True)
+    with pytest.raises(InputError, match="line 2 could be the column names"):
+        read(text)
