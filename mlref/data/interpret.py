@@ -6,7 +6,7 @@ Where a column could be read in two ways that give different trees, this asks in
 import math
 from collections import defaultdict
 from collections.abc import Callable, Mapping
-from functools import cache, cached_property, partial
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -59,7 +59,7 @@ class Interpreter:
         self, sheet: Sheet, reading: Reading, known: Mapping[str, tuple[str, ...]] = {}
     ) -> None:
         self.sheet, self.reading, self.options, self.known = sheet, reading, reading.options, known
-        self._stands_among_numbers = cache(self._find_among_numbers)
+        self._among_numbers: dict[str, bool] = {}
 
     def undeclared(self, column: TextColumn) -> Column:
         """A column as whatever its cells suggest."""
@@ -186,13 +186,10 @@ class Interpreter:
                     f"Add --missing {label} (missing= in Python)."
                 )
 
-    def _find_among_numbers(self, word: str) -> bool:
-        for column in self.sheet.columns:
-            if word in column.joined and word in (cells := column.distinct()[0]):
-                numbers = [cell or "" for cell in cells[:100] if not means_no_number(cell)]
-                if numbers and all(is_number(cell) or is_date(cell) for cell in numbers):
-                    return True
-        return False
+    def _stands_among_numbers(self, word: str) -> bool:
+        if word not in self._among_numbers:
+            self._among_numbers[word] = any(_has_among_numbers(c, word) for c in self.sheet.columns)
+        return self._among_numbers[word]
 
     def _respelled(
         self, column: TextColumn, values: list[str | None], codes: Array, known: tuple[str, ...]
@@ -302,6 +299,13 @@ def without_missing(numbers: Array, reading: Reading) -> Array:
 def has_no_kind(attribute: Attribute) -> bool:
     """Whether a column has held nothing but missing values and words such as `NA`."""
     return attribute.labels is not None and all(map(means_no_number, attribute.labels))
+
+
+def _has_among_numbers(column: TextColumn, word: str) -> bool:
+    if word not in column.joined or word not in (cells := column.distinct()[0]):
+        return False
+    numbers = [cell or "" for cell in cells[:100] if not means_no_number(cell)]
+    return bool(numbers) and all(is_number(cell) or is_date(cell) for cell in numbers)
 
 
 def _mostly(test: Callable[[str], bool], values: list[str | None], codes: Array) -> bool:
