@@ -16,7 +16,7 @@ from mlref.backend import Array
 from mlref.criteria import first_best
 from mlref.data import Examples, Table, examples
 from mlref.data.header import NO_CLASS
-from mlref.data.intake import checked_weights, warned_of_identifiers
+from mlref.data.validation import checked_weights, warned_of_identifiers
 from mlref.errors import InputError, require
 from mlref.settings import Estimator
 from mlref.working import Step, Trace, Working, for_stdout

@@ -4,10 +4,10 @@ from mlref.data.chunks import read_chunks
 from mlref.data.frames import as_table
 from mlref.data.header import Header
 from mlref.data.identifiers import IdentifierWarning
-from mlref.data.intake import Examples, examples
 from mlref.data.options import Options
 from mlref.data.reading import read, read_table
 from mlref.data.table import Attribute, Dataset, Labels, Table
+from mlref.data.validation import Examples, examples
 
 __all__ = [
     "Attribute",

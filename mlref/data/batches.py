@@ -16,10 +16,10 @@ import numpy as np
 from mlref.backend import Array
 from mlref.data.frames import is_gap, raw_column, ready_table
 from mlref.data.header import NO_CLASS, Header
-from mlref.data.intake import MAX_CLASSES, Examples, class_array, examples
 from mlref.data.labels import label_text, match_labels
 from mlref.data.numbers import is_number
 from mlref.data.table import Attribute, Column, Dataset, Table
+from mlref.data.validation import MAX_CLASSES, Examples, class_array, examples
 from mlref.errors import InputError
 
 

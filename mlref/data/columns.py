@@ -6,6 +6,8 @@ from dataclasses import replace
 
 from mlref import progress
 from mlref.data.degrees import first_outside, fuzzy_class, term_columns
+from mlref.data.formats.layout import filled, is_quantity
+from mlref.data.formats.margins import skip_margins
 from mlref.data.identifiers import (
     identifiers_in,
     is_count,
@@ -15,8 +17,6 @@ from mlref.data.identifiers import (
 )
 from mlref.data.interpret import Interpreter, StrayCells, has_no_kind
 from mlref.data.labels import match_labels
-from mlref.data.layout import filled, is_quantity
-from mlref.data.margins import skip_margins
 from mlref.data.options import Reading
 from mlref.data.table import Attribute, Column, Labels, Table
 from mlref.data.text import JOINER, Sheet, TextColumn

@@ -8,9 +8,9 @@ import numpy as np
 
 from mlref.data.columns import FileColumns
 from mlref.data.formats import read_sheets
+from mlref.data.formats.layout import is_quantity
 from mlref.data.header import Header, match_names
 from mlref.data.labels import label_text, match_labels
-from mlref.data.layout import is_quantity
 from mlref.data.numbers import means_no_number
 from mlref.data.options import Reading
 from mlref.data.table import Attribute, Dataset, Labels

@@ -8,7 +8,7 @@ from mlref.backend import Array
 from mlref.data import Header, Table
 from mlref.data.frames import in_order, is_gap, raw_column
 from mlref.data.header import NO_CLASS, UNSEEN_CLASS, distinct_classes
-from mlref.data.intake import checked_weights, class_array
+from mlref.data.validation import checked_weights, class_array
 from mlref.errors import InputError, listing
 from mlref.evaluation.answers import Answers
 

@@ -14,8 +14,8 @@ from mlref.backend import Array
 from mlref.data import Examples, Labels, Table, as_table, examples
 from mlref.data.frames import raw_column, raw_columns, ready_table
 from mlref.data.header import NO_CLASS
-from mlref.data.intake import checked_weights
 from mlref.data.table import Declaration, check_size
+from mlref.data.validation import checked_weights
 from mlref.errors import InputError
 from mlref.estimator import Classifier
 from mlref.folds import Split

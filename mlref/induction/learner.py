@@ -9,7 +9,7 @@ import numpy as np
 from mlref.backend import Array
 from mlref.criteria import ENTROPY
 from mlref.data import Examples, Header
-from mlref.data.intake import examples_like
+from mlref.data.validation import examples_like
 from mlref.estimates import correction, frequency, laplace
 from mlref.estimator import DEPTH, Classifier
 from mlref.files import FilePath

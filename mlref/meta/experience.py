@@ -14,9 +14,9 @@ import numpy as np
 from mlref.backend import Array
 from mlref.data import Dataset, Options
 from mlref.data.formats import read_sheets
+from mlref.data.formats.margins import means_totals
 from mlref.data.interpret import Interpreter
 from mlref.data.labels import match_labels
-from mlref.data.margins import means_totals
 from mlref.data.options import Reading
 from mlref.errors import InputError, listing, no_such
 from mlref.evaluation import Comparison

@@ -9,8 +9,8 @@ import numpy as np
 
 from mlref.backend import Array, to_device, to_host
 from mlref.data import Attribute, Dataset, Table, as_table
-from mlref.data.intake import checked_weights
 from mlref.data.labels import label_text, match_labels
+from mlref.data.validation import checked_weights
 from mlref.errors import InputError, listing
 from mlref.kernels.counting import count
 from mlref.networks.node import Node

@@ -7,8 +7,8 @@ from typing import Any
 
 from mlref.data import Attribute, Header
 from mlref.data.dates import ORDERS
-from mlref.data.intake import class_array
 from mlref.data.options import Options, Reading
+from mlref.data.validation import class_array
 
 
 def expect(holds: object, otherwise: str) -> None:

@@ -9,7 +9,7 @@ import numpy as np
 from mlref.backend import Array, to_device, to_host
 from mlref.criteria import TOLERANCE
 from mlref.data import Examples
-from mlref.data.intake import examples_like
+from mlref.data.validation import examples_like
 from mlref.errors import InputError, require
 from mlref.estimates import correction, frequency, laplace
 from mlref.estimator import DEPTH

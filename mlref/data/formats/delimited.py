@@ -8,8 +8,8 @@ from itertools import chain, islice
 from pathlib import Path
 
 from mlref.data.dates import is_date
+from mlref.data.formats.layout import Layout, Row, filled, is_prose
 from mlref.data.header import Header
-from mlref.data.layout import Layout, Row, filled, is_prose
 from mlref.data.numbers import NA_WORDS, parse_number
 from mlref.data.options import Reading
 from mlref.data.text import JOINER, Grid, RowLimit, Sheet, not_text

@@ -11,7 +11,7 @@ from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from itertools import compress
 
-from mlref.data.layout import filled, is_prose, is_quantity
+from mlref.data.formats.layout import filled, is_prose, is_quantity
 from mlref.data.numbers import decimal_mark, means_no_number, parse_number
 from mlref.data.text import JOINER, Sheet, TextColumn
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from pathlib import Path
 
-from mlref.data.arff import read_arff
-from mlref.data.c45_files import names_file, read_c45
-from mlref.data.delimited import read_delimited
+from mlref.data.formats.arff import read_arff
+from mlref.data.formats.c45_files import names_file, read_c45
+from mlref.data.formats.delimited import read_delimited
 from mlref.data.header import Header
 from mlref.data.options import Reading
 from mlref.data.text import RowLimit, Sheet
