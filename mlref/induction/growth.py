@@ -277,7 +277,7 @@ class Router:
         children, below = make_children(known, branch, n_nodes)
         n_children = len(children.parent)
 
-        # A row whose value is missing enters every child, with that child's share of the known rows.
+        # A row whose value is missing enters every child, by the child's share of the known rows.
         if missing:
             child_weight = count([below.node], [n_children], below.weight)
             known_weight = count([children.parent], [n_nodes], child_weight)
@@ -317,7 +317,7 @@ class Descent:
                 entries = Entries.join([entries, self.paths.shared_out(missing, self.share)])
 
     def answers(self, cells: Array, estimates: Array) -> Array:
-        """For each row, the `estimates` of the nodes where it ends, weighted by its share at each."""
+        """For each row, the `estimates` of the nodes where it ends, weighted by its shares."""
         by_node = to_device(estimates)
 
         def answer(rows: Array) -> Array:

@@ -1,4 +1,4 @@
-"""The working of a tree, in words. Every decision and score that is told here was made elsewhere."""
+"""The working of a tree, in words. Every decision and score told here was made elsewhere."""
 
 import math
 from collections.abc import Iterator, Sequence

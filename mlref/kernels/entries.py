@@ -93,8 +93,8 @@ class Entries:
         if int(copies.sum()) > MAX_ENTRIES:
             raise InputError(
                 f"Sharing out rows with missing values would make over {MAX_ENTRIES:,} pieces. "
-                "A nominal column has both very many values and missing ones: impute them, group its "
-                "values, or leave it out."
+                "A nominal column has both very many values and missing ones: impute them, group "
+                "its values, or leave it out."
             )
         child = ranges(first_child.take(self.node), copies)
         weight = self.weights.repeat(copies) * share.take(child)

@@ -25,8 +25,8 @@ class Answers(NamedTuple):
 class Questions:
     """The tests of some nodes, ready to be put to rows.
 
-    A number takes branch 0 up to and including the threshold, and branch 1 above it. A nominal value
-    takes its own branch, or that of its subset. A value in no subset counts as missing.
+    A number takes branch 0 up to and including the threshold, and branch 1 above it. A nominal
+    value takes its own branch, or that of its subset. A value in no subset counts as missing.
 
     Examples:
         >>> from mlref.induction.tree import NodeTests

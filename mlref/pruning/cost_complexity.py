@@ -141,7 +141,7 @@ class CostComplexity(Pruning):
         return self._pick(tree, self._folds(grower) if has_a_choice else [], grower.trace)
 
     def _folds(self, grower: Grower) -> Iterator[tuple[Tree, Rows]]:
-        """A tree grown without each fold, and that fold to test it on. Several come side by side."""
+        """A tree grown without each fold, and that fold to test it on, several at a time."""
         rows, silent = grower.rows, replace(grower, trace=None)
         splits = k_fold(rows.classes(), self.folds, random_state=self.random_state)
         for some in portions(len(splits), cells_each=5 * len(rows.entries)):

@@ -82,9 +82,9 @@ class ErrorBasedTrace(Decisions):
         super().__init__(
             trace,
             "Pruning",
-            "From the leaves up, a leaf with e errors in n rows is charged U(n, e): the upper limit "
-            f"of its errors at confidence {confidence:g}. A subtree costs the sum over its leaves. "
-            f"The simpler choice wins unless it costs over {slack:g} more.",
+            "From the leaves up, a leaf with e errors in n rows is charged U(n, e): the upper "
+            f"limit of its errors at confidence {confidence:g}. A subtree costs the sum over its "
+            f"leaves. The simpler choice wins unless it costs over {slack:g} more.",
         )
         self._up = up
 

@@ -2,8 +2,9 @@
 test (Niblett, 1987).
 
 The null hypothesis is that branch and class are independent. An attribute may be tested only if
-its table rejects that. If no attribute's does, the node is a leaf. Chi-square is an approximation that fails on the small
-counts near the leaves, which is just where the decision matters; the exact test does not.
+its table rejects that. If no attribute's does, the node is a leaf. Chi-square is an approximation
+that fails on the small counts near the leaves, which is just where the decision matters; the exact
+test does not.
 
 Our choices: a numeric attribute is judged by its best cut, with no allowance for that being the
 best of many. On a finished tree, each node's own test is judged, from the root down.
