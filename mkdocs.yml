@@ -40,6 +40,7 @@ plugins:
             separate_signature: true
             docstring_section_style: list
             filters: ["!^_"]
+            extensions: ["mlref.display.site:Parameters"]
 
 markdown_extensions:
   - admonition

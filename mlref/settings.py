@@ -5,6 +5,7 @@ Validation, the command line, `mlref methods` and the API pages all follow from 
 
 import copy
 import dataclasses
+import inspect
 import sys
 from abc import ABC
 from collections.abc import Collection, Iterator, Mapping
@@ -52,6 +53,14 @@ class Parameter(NamedTuple):
     bounds: Mapping[str, float]
     such_as: str
 
+    @property
+    def values(self) -> str:
+        """What may be given, in words, such as `a number above 0`."""
+        limits = [f"{word.replace('_', ' ')} {limit:g}" for word, limit in self.bounds.items()]
+        numbers = [_KIND_WORDS[kind] for kind in (float, int) if kind in self.kinds][:1]
+        numbers = [" ".join([number, " and ".join(limits)]).strip() for number in numbers]
+        return ", ".join([*self.choices, *numbers])
+
     def check(self, value: Any) -> None:
         """Refuse a value of the wrong type, or out of range. Lists are left to their owner."""
         kinds = self.kinds
@@ -72,7 +81,24 @@ class Parameter(NamedTuple):
             raise InputError(f"{self.name} must be {self.such_as or wanted}, not {value!r}.")
 
 
-_KIND_WORDS = {NoneType: "None", bool: "True or False", str: "text", float: "a number"}
+_KIND_WORDS = {
+    NoneType: "None",
+    bool: "True or False",
+    str: "text",
+    float: "a number",
+    int: "a whole number",
+}
+
+
+class Declared:
+    """A dataclass whose docstring, and so `help`, lists the parameters that it declares."""
+
+    def __init_subclass__(cls) -> None:
+        fields = {name: f for name, f in vars(cls).items() if isinstance(f, dataclasses.Field)}
+        lines = [f"    {name}: {f.metadata['meaning']}" for name, f in fields.items() if f.metadata]
+        if lines:
+            own = inspect.cleandoc(cls.__doc__ or "")
+            cls.__doc__ = "\n".join([own, "", "Attributes:", *lines])
 
 
 @cache
@@ -123,7 +149,7 @@ def generator(random_state: Any) -> "np.random.Generator":
 
 
 @dataclasses.dataclass(eq=False, repr=False)
-class Estimator(ABC):
+class Estimator(Declared, ABC):
     """A dataclass whose fields are its parameters. What `fit` learns ends in `_`."""
 
     name: ClassVar[str]
@@ -181,7 +207,7 @@ class Estimator(ABC):
         """Change parameters, by the names that `get_params` gives."""
         for key in sorted(settings, key=len):  # `pruning` comes before `pruning__confidence`
             if key not in self.get_params():
-                raise no_such(f"setting of {type(self).__name__} called", key, self.get_params())
+                raise no_such(f"parameter of {type(self).__name__} called", key, self.get_params())
             name, *path = key.split("__")
             setattr(self, name, _changed(getattr(self, name), path, settings[key]))
         return self

@@ -2,8 +2,7 @@ import math
 
 import pytest
 
-from mlref.course import Case, check, mistake, same
-from mlref.course.inputs import sizes
+from mlref.course import Case, check, mistake, same, sizes
 from mlref.criteria import entropy, p_log_p, shares
 
 

@@ -3,8 +3,7 @@ import math
 import numpy as np
 import pytest
 
-from mlref.course import Case, check, mistake, same
-from mlref.course.inputs import count_tables, nominal_rows
+from mlref.course import Case, check, count_tables, mistake, nominal_rows, same
 from mlref.criteria import entropy, information_gain
 from mlref.kernels.counting import count
 

@@ -1,8 +1,7 @@
 import numpy as np
 import pytest
 
-from mlref.course import Case, check, mistake, same
-from mlref.course.inputs import count_tables
+from mlref.course import Case, check, count_tables, mistake, same
 from mlref.criteria import entropy, gain_ratio, information_gain, split_information
 
 OUTLOOK = [[2, 3], [4, 0], [3, 2]]

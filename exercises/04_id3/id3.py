@@ -14,7 +14,7 @@ gain(values, classes) is provided. It takes one attribute's value in each row, a
 If you are stuck, run: mlref course hint 4
 """
 
-from mlref.course.given import gain
+from mlref.course import gain
 
 
 def best_attribute(rows, classes):

@@ -1,8 +1,6 @@
 import pytest
 
-from mlref.course import Case, check, mistake
-from mlref.course.given import gain
-from mlref.course.inputs import WEATHER_TREE, nominal_rows, textbook
+from mlref.course import WEATHER_TREE, Case, check, gain, mistake, nominal_rows, textbook
 from mlref.criteria import first_best
 from mlref.trees import ID3
 

@@ -1,7 +1,16 @@
 import pytest
 
-from mlref.course import Case, check, mistake, same
-from mlref.course.inputs import ATTRIBUTES, CLASSES, WEATHER_TREE, sizes, textbook
+from mlref.course import (
+    ATTRIBUTES,
+    CLASSES,
+    WEATHER_TREE,
+    Case,
+    check,
+    mistake,
+    same,
+    sizes,
+    textbook,
+)
 
 
 def journey(rng, depth, lost=False):

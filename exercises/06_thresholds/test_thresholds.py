@@ -1,8 +1,7 @@
 import numpy as np
 import pytest
 
-from mlref.course import Case, check, mistake, same
-from mlref.course.inputs import labels, sizes, textbook
+from mlref.course import Case, check, labels, mistake, same, sizes, textbook
 from mlref.criteria import first_best, information_gain
 
 

@@ -9,7 +9,7 @@ and the classes.
 If you are stuck, run: mlref course hint 6
 """
 
-from mlref.course.given import gain
+from mlref.course import gain
 
 
 def candidates(values):

@@ -1,13 +1,11 @@
 import numpy as np
 import pytest
 
-from mlref.course import Case, check, mistake, same
-from mlref.course.given import gain
-from mlref.course.inputs import ATTRIBUTES, labels, sizes, textbook
+from mlref.course import ATTRIBUTES, Case, check, gain, labels, mistake, same, sizes, textbook
 from mlref.criteria import information_gain, shares
 
 
-def with_gaps(rng):
+def with_missing(rng):
     return [rng.choices([*ATTRIBUTES["hue"], None], k=n) for n in sizes(2, 16)]
 
 
@@ -32,25 +30,25 @@ def divided(values, weights, share=shares):
 def test_gain_with_unknowns(answer, rng):
     rows, classes = textbook()
     outlook = [None if day == 12 else row["outlook"] for day, row in enumerate(rows, 1)]
-    columns = [([None], ["yes"]), *((v, labels(rng, len(v))) for v in with_gaps(rng))]
+    columns = [([None], ["yes"]), *((v, labels(rng, len(v))) for v in with_missing(rng))]
     cases = [Case(*column, gives=discounted(*column)) for column in columns]
     check(answer.gain_with_unknowns, [Case(outlook, classes, gives=0.199041), *cases])
 
 
 @pytest.mark.points(3)
 def test_sharing_out_whole_rows(answer, rng):
-    columns = [(values, [1] * len(values)) for values in with_gaps(rng) if any(values)]
+    columns = [(values, [1] * len(values)) for values in with_missing(rng) if any(values)]
     check(answer.share_out, [Case(*column, gives=divided(*column)) for column in columns])
 
 
 @pytest.mark.points(3)
 def test_sharing_out_weighted_rows(answer, rng):
-    columns = [(v, rng.choices([0.25, 0.5, 1, 2], k=len(v))) for v in with_gaps(rng) if any(v)]
+    columns = [(v, rng.choices([0.25, 0.5, 1, 2], k=len(v))) for v in with_missing(rng) if any(v)]
     check(answer.share_out, [Case(*column, gives=divided(*column)) for column in columns])
 
 
 @mistake("gain_with_unknowns", "None has been given a branch of its own. Leave those rows out.")
-def unknown_as_a_value(got, expected, values, classes):
+def missing_as_a_value(got, expected, values, classes):
     whole = gain(values, classes)
     return same(got, whole) or same(got, whole * (1 - values.count(None) / len(values)))
 

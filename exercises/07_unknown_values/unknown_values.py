@@ -1,22 +1,22 @@
-"""Exercise 7: unknown values, as C4.5 treats them (Quinlan, 1993).
+"""Exercise 7: missing values, as C4.5 treats them (Quinlan, 1993).
 
-When choosing a test, a row whose value is unknown tells us nothing. So work out the gain on the
+When choosing a test, a row whose value is missing tells us nothing. So work out the gain on the
 other rows, and multiply it by the fraction of the rows that they are.
 
-When dividing the rows, one whose value is unknown goes down every branch. Its weight is shared
+When dividing the rows, one whose value is missing goes down every branch. Its weight is shared
 among the branches in proportion to the weight of the known rows that take each.
 
-An unknown value is None. gain(values, classes) is provided, and knows nothing of unknown values.
+A missing value is None. gain(values, classes) is provided, and knows nothing of missing values.
 If you are stuck, run: mlref course hint 7
 """
 
-from mlref.course.given import gain
+from mlref.course import gain
 
 
 def gain_with_unknowns(values, classes):
     """The gain of an attribute, given its value and the class in each row. 0 if none is known.
 
-    If the outlook of the weather data's twelfth day is unknown, its gain falls to 0.199.
+    If the outlook of the weather data's twelfth day is missing, its gain falls to 0.199.
     """
     raise NotImplementedError
 

@@ -3,8 +3,7 @@ import math
 import numpy as np
 import pytest
 
-from mlref.course import Case, check, mistake, same
-from mlref.course.inputs import labels, sizes
+from mlref.course import Case, check, labels, mistake, same, sizes
 from mlref.evaluation import k_fold_t, mcnemar, paired_t
 
 
@@ -32,7 +31,9 @@ def test_corrected_t_with_repeats(answer, rng):
     check(answer.corrected_t, t_cases(rng, repeats=3))
 
 
-@mistake("mcnemar", "Take 1 from the gap before you square it: that is the continuity correction.")
+@mistake(
+    "mcnemar", "Take 1 from the difference before you square it: that is the continuity correction."
+)
 def no_continuity_correction(got, expected, classes, a, b):
     lead = np.equal(a, classes).astype(int) - np.equal(b, classes)
     return same(got, lead.sum() ** 2 / np.count_nonzero(lead))

@@ -1,8 +1,7 @@
 import numpy as np
 import pytest
 
-from mlref.course import Case, check, mistake, same
-from mlref.course.inputs import sizes
+from mlref.course import Case, check, mistake, same, sizes
 from mlref.evaluation import bonferroni_adjusted, friedman, holm_adjusted
 from mlref.evaluation.ranks import Ranking
 

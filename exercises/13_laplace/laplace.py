@@ -1,7 +1,7 @@
 """Exercise 13: the Laplace estimate and the m-estimate.
 
 A leaf with one row is pure, but nobody should be certain on the word of one row. So add some
-imagined rows before dividing. If n_c of a leaf's n rows have class c, and there are k classes:
+pseudo-counts before dividing. If n_c of a leaf's n rows have class c, and there are k classes:
 
     Laplace:     p_c = (n_c + 1) / (n + k)
     m-estimate:  p_c = (n_c + m * prior_c) / (n + m)

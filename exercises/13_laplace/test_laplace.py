@@ -1,8 +1,7 @@
 import numpy as np
 import pytest
 
-from mlref.course import Case, check, mistake, same
-from mlref.course.inputs import count_tables
+from mlref.course import Case, check, count_tables, mistake, same
 from mlref.estimates import frequency, laplace, m_estimate
 
 
@@ -34,7 +33,7 @@ def test_ranking_leaves(answer, rng):
     check(answer.ranked, cases)
 
 
-@mistake("laplace", "These add up to more than 1. There are k imagined rows, so divide by n + k.")
+@mistake("laplace", "These add up to more than 1. There are k pseudo-counts, so divide by n + k.")
 def one_row_in_all(got, expected, counts):
     return same(got, np.add(counts, 1) / (sum(counts) + 1))
 
@@ -44,7 +43,7 @@ def always_two_classes(got, expected, counts):
     return same(got, np.add(counts, 1) / (sum(counts) + 2))
 
 
-@mistake("m_estimate", "The prior is not used. It says how the m imagined rows are shared out.")
+@mistake("m_estimate", "The prior is not used. It says how the m pseudo-counts are shared out.")
 def equal_prior(got, expected, counts, m, prior):
     return same(got, m_estimate(counts, m))
 

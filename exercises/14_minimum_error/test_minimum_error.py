@@ -1,11 +1,9 @@
 import numpy as np
 import pytest
 
-from mlref.course import Case, check, mistake, same
-from mlref.course.inputs import count_tables, nested, random_tree, sizes
+from mlref.course import Case, check, count_tables, mistake, nested, random_tree, same, sizes
 from mlref.estimates import frequency, laplace
-from mlref.pruning import MinimumError
-from mlref.pruning.base import bottom_up
+from mlref.pruning import MinimumError, bottom_up
 from mlref.trees import sketch
 
 BRATKO = ("a", ("b", [3, 2], [1, 0]), ("c", ("d", [1, 1], [0, 1]), [1, 0]))

@@ -1,8 +1,7 @@
 import numpy as np
 import pytest
 
-from mlref.course import Case, check, mistake, same
-from mlref.course.inputs import nested, random_tree, sizes
+from mlref.course import Case, check, mistake, nested, random_tree, same, sizes
 from mlref.pruning import ReducedError
 from mlref.trees import sketch
 

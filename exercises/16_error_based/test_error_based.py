@@ -3,11 +3,8 @@ from itertools import islice
 import numpy as np
 import pytest
 
-from mlref.course import Case, check, mistake, same
-from mlref.course.inputs import nested, random_tree, sizes
-from mlref.pruning import ErrorBased
-from mlref.pruning.base import bottom_up
-from mlref.pruning.error_based import SLACK, pessimistic_errors
+from mlref.course import Case, check, mistake, nested, random_tree, same, sizes
+from mlref.pruning import SLACK, ErrorBased, bottom_up, pessimistic_errors
 from mlref.trees import sketch
 
 QUINLAN = ("a", [6, 0], [9, 0], [0, 1])

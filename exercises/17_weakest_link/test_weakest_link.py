@@ -1,11 +1,9 @@
 import numpy as np
 import pytest
 
-from mlref.course import Case, check, mistake, same
-from mlref.course.inputs import nested, random_tree, sizes
+from mlref.course import Case, check, mistake, nested, random_tree, same, sizes
 from mlref.criteria import errors
-from mlref.pruning import CostComplexity
-from mlref.pruning.cost_complexity import smallest_within, weakest_links
+from mlref.pruning import CostComplexity, smallest_within, weakest_links
 from mlref.trees import sketch
 
 BRATKO = ("a", ("b", [3, 2], [1, 0]), ("c", ("d", [1, 1], [0, 1]), [1, 0]))

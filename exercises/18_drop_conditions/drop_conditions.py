@@ -15,7 +15,7 @@ rows that meet all its conditions, so with none it covers every row. In the test
 covers at least one row of its class. If you are stuck, run: mlref course hint 18
 """
 
-from mlref.pruning.error_based import pessimistic_errors
+from mlref.pruning import pessimistic_errors
 
 
 def pessimistic_rate(conditions, label, rows, classes):

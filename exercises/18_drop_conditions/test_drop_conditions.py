@@ -1,8 +1,7 @@
 import numpy as np
 import pytest
 
-from mlref.course import Case, check, mistake, same
-from mlref.course.inputs import nominal_rows, textbook
+from mlref.course import Case, check, mistake, nominal_rows, same, textbook
 from mlref.rules import Condition, tree_rules
 
 SUNNY = {"outlook": "sunny", "humidity": "normal"}

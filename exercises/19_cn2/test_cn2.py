@@ -1,7 +1,6 @@
 import pytest
 
-from mlref.course import Case, check, mistake, same
-from mlref.course.inputs import CLASSES, labels, nominal_rows, sizes, textbook
+from mlref.course import CLASSES, Case, check, labels, mistake, nominal_rows, same, sizes, textbook
 from mlref.rules import CN2
 from mlref.rules.cn2 import laplace_accuracy
 

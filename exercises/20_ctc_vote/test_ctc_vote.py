@@ -4,16 +4,15 @@ import statistics
 import numpy as np
 import pytest
 
-from mlref.course import Case, check, mistake, same
-from mlref.course.inputs import sizes
-from mlref.induction.tree import LEAF
+from mlref.course import Case, check, mistake, same, sizes
+from mlref.induction import LEAF
 from mlref.preprocessing.sampling import samples_for_coverage
-from mlref.trees import ctc
+from mlref.trees import vote
 
 
 def agreed(proposals):
     column, threshold = zip(*(proposal or (LEAF, np.nan) for proposal in proposals), strict=True)
-    tests = ctc.vote(np.zeros(len(column), int), np.array(column), np.array(threshold), nodes=1)
+    tests = vote(np.zeros(len(column), int), np.array(column), np.array(threshold), nodes=1)
     return None if tests.column[0] == LEAF else (tests.column[0].item(), tests.threshold[0].item())
 
 

@@ -13,7 +13,7 @@ If you are stuck, run: mlref course hint 22
 def products(rows, classes, query):
     """A list of each class's product, with the classes in sorted order.
 
-    The query is a dict too. An attribute that it leaves out is unknown, and gives no factor.
+    The query is a dict too. An attribute that it leaves out is missing, and gives no factor.
 
     For a sunny, cool, humid and windy day in the weather data it is [0.0206, 0.0053].
     """

@@ -2,8 +2,7 @@ import numpy as np
 import pytest
 
 from mlref.bayes import NaiveBayes
-from mlref.course import Case, check, mistake, same
-from mlref.course.inputs import nominal_rows, sizes, textbook
+from mlref.course import Case, check, mistake, nominal_rows, same, sizes, textbook
 from mlref.criteria import shares
 
 
@@ -21,7 +20,7 @@ def test_products(answer, rng):
 
 
 @pytest.mark.points(3)
-def test_products_when_some_values_are_unknown(answer, rng):
+def test_products_when_some_values_are_missing(answer, rng):
     cases = [case(rows, y, {"hue": rng.choice(rows)["hue"]}) for rows, y in nominal_rows(rng)]
     check(answer.products, cases)
 

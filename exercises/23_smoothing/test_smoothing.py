@@ -2,8 +2,7 @@ import numpy as np
 import pytest
 
 from mlref.bayes.rule import posterior
-from mlref.course import Case, check, mistake, same
-from mlref.course.inputs import count_tables, sizes
+from mlref.course import Case, check, count_tables, mistake, same, sizes
 from mlref.criteria import shares
 from mlref.estimates import m_estimate
 
@@ -31,7 +30,7 @@ def test_posterior_when_the_products_are_too_small_for_floats(answer, rng):
     check(answer.posterior_from_logs, [*cases_below(-2000, rng), *far_apart])
 
 
-@mistake("m_estimate", "These do not sum to 1. The imagined rows belong in the total too.")
+@mistake("m_estimate", "These do not sum to 1. The pseudo-counts belong in the total too.")
 def total_not_raised(got, expected, counts, m):
     if not sum(counts):
         return isinstance(got, ZeroDivisionError)

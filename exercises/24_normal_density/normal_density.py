@@ -13,7 +13,7 @@ import math
 def normal_factor(values, x):
     """The normal density at x, with the mean and the deviation of one class's values.
 
-    The variance divides by n - 1. A value of None is unknown, and is skipped. At least two of the
+    The variance divides by n - 1. A value of None is missing, and is skipped. At least two of the
     known values differ.
 
     normal_factor([83, 70, 68, 64, 69, 75, 75, 72, 81], 66) is 0.0340.

@@ -3,8 +3,7 @@ import pytest
 
 from mlref.bayes.kernel import Kernels, log_kernel_density
 from mlref.bayes.normal import log_density
-from mlref.course import Case, check, mistake, same
-from mlref.course.inputs import sizes
+from mlref.course import Case, check, mistake, same, sizes
 
 
 def samples(rng):
@@ -27,7 +26,7 @@ def test_normal_factor(answer, rng):
 
 
 @pytest.mark.points(2)
-def test_normal_factor_with_unknown_values(answer, rng):
+def test_normal_factor_with_missing_values(answer, rng):
     cases = []
     for values, x in samples(rng):
         mixed = values + [None] * rng.randint(1, 2)

@@ -3,8 +3,7 @@ import math
 import numpy as np
 import pytest
 
-from mlref.course import Case, check, mistake, same
-from mlref.course.inputs import count_tables, sizes
+from mlref.course import Case, check, count_tables, mistake, same, sizes
 from mlref.criteria import entropy
 from mlref.preprocessing import EqualWidth
 from mlref.preprocessing.fayyad_irani import cost_of_cut

@@ -4,8 +4,7 @@ import numpy as np
 import pytest
 
 from mlref.bayes.dependence_tree import spanning_tree
-from mlref.course import Case, check, mistake, same
-from mlref.course.inputs import sizes
+from mlref.course import Case, check, mistake, same, sizes
 from mlref.criteria import information_gain
 
 

@@ -1,7 +1,7 @@
 """Exercise 30: EM for two variables.
 
-Each row is a pair (a, b) of 0s and 1s, with None for a gap. The model is a table of their joint
-probabilities, table[a][b], which is what the network a -> b can express.
+Each row is a pair (a, b) of 0s and 1s, with None for a missing value. The model is a table of their
+joint probabilities, table[a][b], which is what the network a -> b can express.
 
 If you are stuck, run: mlref course hint 30
 """

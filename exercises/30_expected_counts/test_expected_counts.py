@@ -43,7 +43,10 @@ def test_em(answer, rng):
     check(answer.em, [Case(*pair, gives=fitted(*pair)) for pair in pairs])
 
 
-@mistake("expected_counts", "A gap is shared equally here. Share it by the table's probabilities.")
+@mistake(
+    "expected_counts",
+    "A missing value is shared equally here. Share it by the table's probabilities.",
+)
 def shared_equally(got, expected, rows, table):
     return same(got, counted(rows, np.full((2, 2), 0.25)))
 

@@ -3,8 +3,7 @@ import math
 import numpy as np
 import pytest
 
-from mlref.course import Case, check, mistake, same
-from mlref.course.inputs import count_tables
+from mlref.course import Case, check, count_tables, mistake, same
 from mlref.networks.scores import bic, k2_score
 
 

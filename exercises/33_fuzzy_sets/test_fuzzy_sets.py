@@ -1,7 +1,6 @@
 import pytest
 
-from mlref.course import Case, check, mistake, same
-from mlref.course.inputs import sizes
+from mlref.course import Case, check, mistake, same, sizes
 from mlref.fuzzy import Trapezoid, Variable
 
 

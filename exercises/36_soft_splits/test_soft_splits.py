@@ -1,8 +1,7 @@
 import numpy as np
 import pytest
 
-from mlref.course import Case, check, mistake, same
-from mlref.course.inputs import sizes
+from mlref.course import Case, check, mistake, same, sizes
 from mlref.fuzzy.sets import ramp
 
 

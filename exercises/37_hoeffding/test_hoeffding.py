@@ -3,8 +3,7 @@ import math
 import numpy as np
 import pytest
 
-from mlref.course import Case, check, mistake, same
-from mlref.course.inputs import sizes
+from mlref.course import Case, check, mistake, same, sizes
 from mlref.streams import hoeffding_bound
 from mlref.streams.bound import check as judge
 

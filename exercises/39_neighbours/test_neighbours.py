@@ -1,8 +1,7 @@
 import numpy as np
 import pytest
 
-from mlref.course import Case, check, mistake, same
-from mlref.course.inputs import ATTRIBUTES, sizes
+from mlref.course import ATTRIBUTES, Case, check, mistake, same, sizes
 from mlref.distances import difference
 
 HUES = ATTRIBUTES["hue"]
@@ -23,26 +22,26 @@ def some_limits(rng):
     return rng.choice([None, (low, low + 20), (low, low + 500)])
 
 
-def some_value(rng, limits, gaps):
-    if rng.random() < gaps:
+def some_value(rng, limits, missing):
+    if rng.random() < missing:
         return None
     return rng.choice(HUES) if limits is None else rng.randint(*limits)
 
 
-def pairs(rng, gaps):
+def pairs(rng, missing):
     for limits in (some_limits(rng) for _ in range(80)):
-        a, b = some_value(rng, limits, gaps), some_value(rng, limits, gaps)
+        a, b = some_value(rng, limits, missing), some_value(rng, limits, missing)
         yield Case(a, b, limits, gives=apart(a, b, limits))
 
 
 @pytest.mark.points(3)
 def test_known_values(answer, rng):
-    check(answer.difference, [Case(70, 80, (60, 100), gives=0.25), *pairs(rng, gaps=0)])
+    check(answer.difference, [Case(70, 80, (60, 100), gives=0.25), *pairs(rng, missing=0)])
 
 
 @pytest.mark.points(3)
-def test_gaps(answer, rng):
-    check(answer.difference, [Case(70, None, (60, 100), gives=0.75), *pairs(rng, gaps=0.4)])
+def test_missing_values(answer, rng):
+    check(answer.difference, [Case(70, None, (60, 100), gives=0.75), *pairs(rng, missing=0.4)])
 
 
 def distances(new, rows, ranges, power=2):
@@ -71,15 +70,16 @@ def not_scaled(got, expected, a, b, limits):
     return limits is not None and None not in (a, b) and same(got, abs(a - b))
 
 
-@mistake("difference", "Two gaps are not the same label: they differ by 1.")
-def gaps_match(got, expected, a, b, limits):
+@mistake("difference", "Two missing values are not the same label: they differ by 1.")
+def missing_values_match(got, expected, a, b, limits):
     return a is None and b is None and got == 0
 
 
 @mistake(
-    "difference", "A gap is as far as it could be from x. That is 1 only at an end of the range."
+    "difference",
+    "A missing value is as far as it could be from x. That is 1 only at an end of the range.",
 )
-def gap_always_one(got, expected, a, b, limits):
+def missing_always_one(got, expected, a, b, limits):
     return limits is not None and (a is None) != (b is None) and got == 1
 
 

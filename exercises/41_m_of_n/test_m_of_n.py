@@ -1,8 +1,7 @@
 import numpy as np
 import pytest
 
-from mlref.course import Case, check, mistake, same
-from mlref.course.inputs import ATTRIBUTES, nominal_rows
+from mlref.course import ATTRIBUTES, Case, check, mistake, nominal_rows, same
 from mlref.criteria import information_gain
 
 

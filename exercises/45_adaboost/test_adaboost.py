@@ -3,8 +3,7 @@ import math
 import numpy as np
 import pytest
 
-from mlref.course import Case, check, mistake, same
-from mlref.course.inputs import CLASSES, sizes
+from mlref.course import CLASSES, Case, check, mistake, same, sizes
 from mlref.ensembles.adaboost import reweighted, say, weighted_error
 
 

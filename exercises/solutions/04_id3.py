@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from mlref.course.given import gain
+from mlref.course import gain
 
 
 def best_attribute(rows, classes):

@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from mlref.course.given import gain
+from mlref.course import gain
 
 
 def candidates(values):

@@ -1,8 +1,8 @@
-"""A model solution to exercise 7: unknown values."""
+"""A model solution to exercise 7: missing values."""
 
 from collections import Counter
 
-from mlref.course.given import gain
+from mlref.course import gain
 
 
 def gain_with_unknowns(values, classes):
@@ -25,7 +25,7 @@ def share_out(values, weights):
 
 
 MISTAKES = {
-    "unknown_as_a_value": (" if value is not None]", "]"),
+    "missing_as_a_value": (" if value is not None]", "]"),
     "not_discounted": ("fraction * ", ""),
     "equal_shares": ("known[branch] / known.total()", "1 / len(known)"),
     "shares_of_all_rows": ("known.total()", "sum(weights)"),

@@ -1,6 +1,6 @@
 """A model solution to exercise 18: dropping a rule's conditions."""
 
-from mlref.pruning.error_based import pessimistic_errors
+from mlref.pruning import pessimistic_errors
 
 
 def pessimistic_rate(conditions, label, rows, classes):

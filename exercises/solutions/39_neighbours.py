@@ -22,7 +22,7 @@ def classify(new, rows, classes, ranges, k):
 
 MISTAKES = {
     "not_scaled": ("abs(known[0] - known[1])", "abs(a - b)"),
-    "gaps_match": (" and a is not None", ""),
-    "gap_always_one": ("max(known[0], 1 - known[0]) if known else 1", "1"),
+    "missing_values_match": (" and a is not None", ""),
+    "missing_always_one": ("max(known[0], 1 - known[0]) if known else 1", "1"),
     "only_the_nearest": ("[:k]", "[:1]"),
 }

@@ -3,7 +3,7 @@
 import sys
 import warnings
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Sequence
 from pkgutil import resolve_name
 from typing import Any
 
@@ -26,8 +26,8 @@ COMMANDS = {
 """Each is a function, or a `Typer` of subcommands. Only the one that is run is imported."""
 
 
-def make_app(names: Iterable[str] = COMMANDS) -> typer.Typer:
-    """The command line, with some or all of its commands."""
+def make_app(words: Sequence[str]) -> typer.Typer:
+    """The command line, with the command that its `words` begin with, or else with them all."""
     app = typer.Typer(
         help="Classical classification that shows its working. Start with: mlref fit weather",
         no_args_is_help=True,
@@ -37,8 +37,10 @@ def make_app(names: Iterable[str] = COMMANDS) -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"]},
         callback=lambda: None,  # keeps a lone command's name
     )
-    for name in names:
+    for name in COMMANDS.keys() & words[:1] or COMMANDS:
         command = resolve_name(COMMANDS[name])
+        if name == "fit":
+            command = resolve_name("mlref.cli.fit:with_parameters")(words)
         if isinstance(command, typer.Typer):
             app.add_typer(command, name=name)
         else:
@@ -51,7 +53,7 @@ def main() -> None:
     use_utf8()
     warnings.simplefilter("ignore", IdentifierWarning)  # the notes on reading say it
     try:
-        command = typer.main.get_command(make_app(COMMANDS.keys() & sys.argv[1:2] or COMMANDS))
+        command = typer.main.get_command(make_app(sys.argv[1:]))
         _refuse_repeats(command, sys.argv[1:])
         command(prog_name="mlref")
     except InputError as error:

@@ -37,8 +37,8 @@ def compare(
     model: Annotated[
         list[str] | None,
         typer.Option(
-            help="Two or more: see mlref methods. Settings are those of mlref fit, and follow "
-            "a colon: c45:min_leaf=5,pruning=none.",
+            help="Two or more: see mlref methods. Parameters follow a colon, as in "
+            "c45:min_leaf=5,pruning=none.",
             metavar="NAME",
         ),
     ] = None,

@@ -54,10 +54,22 @@ def start(
     folder: Annotated[Path, typer.Argument(help="Where to put them.", metavar="DIR")],
     only: Only = None,
     exercises: Own = None,
+    refresh: Annotated[
+        bool, typer.Option("--refresh", help="Bring the folder's tests and hints up to date.")
+    ] = False,
 ) -> None:
-    """Copy the exercises into a folder. No file is ever overwritten."""
+    """Copy the exercises into a folder. No answer is ever overwritten."""
     chosen = find_exercises(exercises or BUNDLED, only or ())
-    if not (added := handout.hand_out(chosen, folder)):
+    if refresh:
+        folder = handout.course_folder(folder)
+        replaced = handout.refresh(chosen, folder)
+        copies = f"Replaced {listing(replaced, 3)}. The old ones end in .old."
+        print(wrapped(copies if replaced else f"The tests in {folder} are up to date."))
+        return
+    added = handout.hand_out(chosen, folder)
+    if old := handout.outdated(chosen, folder):
+        print(wrapped(f"Kept your {listing(old, 3)}. To replace such files, add --refresh."))
+    if not added:
         print(wrapped(f"{folder} already has these exercises. Nothing was changed."))
         return
     new = [e for e in chosen if any(name.startswith(f"{e.name}/") for name in added)] or chosen

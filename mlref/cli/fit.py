@@ -2,6 +2,7 @@
 
 import inspect
 import json
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -9,20 +10,21 @@ import typer
 
 from mlref import saving, working
 from mlref.backend import use_backend
-from mlref.cli.models import make_model
+from mlref.cli.models import make_model, model_options
 from mlref.cli.options import (
     AsJson,
     Backend,
+    Command,
     Data,
     Jobs,
     Seed,
     Target,
     file_option,
+    option_group,
     reading_options,
 )
 from mlref.cli.predict import Output
 from mlref.cli.run import Run, unwrapped
-from mlref.cli.settings import model_options
 from mlref.cli.sources import check_outputs, locate
 from mlref.cli.stream import FileRun
 from mlref.display.picture import GraphPicture
@@ -35,7 +37,6 @@ FOLDS = 10
 
 
 @reading_options
-@model_options
 def fit(
     data: Data,
     model: Annotated[
@@ -78,7 +79,11 @@ def fit(
     settings: dict[str, Any],
     reading: dict[str, Any],
 ) -> None:
-    """Learn a model from a file, print it, and cross-validate it."""
+    """Learn a model from a file, print it, and cross-validate it.
+
+    Each parameter of the model is an option too. For those of another model than C4.5, see
+    mlref fit --model NAME --help.
+    """
     learner = make_model(model, settings, seed)
     if output and not predict:
         raise InputError("--output holds predictions, so it needs --predict FILE.")
@@ -127,6 +132,12 @@ def fit(
             run.show_predictions(predictions, output)
     if as_json:
         print(json.dumps(run.report, ensure_ascii=False))
+
+
+def with_parameters(words: Sequence[str]) -> Command:
+    """The command `fit`, with an option for each parameter that a command line needs."""
+    taken = {*inspect.signature(fit).parameters, "json"}
+    return option_group("settings", **model_options(words, taken))(fit)
 
 
 def _draw(model: Any, path: Path, nodes: int) -> None:

@@ -73,7 +73,7 @@ knowledge_options = option_group(
 def learn(
     data: Data,
     method: Annotated[str, typer.Option(help=", ".join(LEARNERS), metavar="NAME")] = "hill-climb",
-    prior: Annotated[float, typer.Option(help="Imagined rows in each cell.", metavar="X")] = 0.0,
+    prior: Annotated[float, typer.Option(help="Pseudo-counts in each cell.", metavar="X")] = 0.0,
     save: Annotated[Path | None, typer.Option(help="Write a .bif file.", metavar="FILE")] = None,
     draw: Annotated[Path | None, typer.Option(help="Write a picture.", metavar="FILE")] = None,
     explain: Explain = False,

@@ -68,7 +68,7 @@ class Summary:
     def __init__(self) -> None:
         self.rows: Counter[str | None] = Counter()
         self.notes: list[str] = []
-        self.gaps: Any = 0
+        self.missing: Any = 0
         self.weight, self.weighted = 0.0, False
 
     def add(self, data: Dataset) -> Dataset:
@@ -76,7 +76,7 @@ class Summary:
         self.last = data
         self.rows.update(data.y.tolist())
         self.notes += data.notes
-        self.gaps += np.isnan(data.X.cells).sum(axis=0)
+        self.missing += np.isnan(data.X.cells).sum(axis=0)
         self.weight += data.weights.sum()
         self.weighted |= data.X.weights is not None
         return data
@@ -99,7 +99,7 @@ class Summary:
             "classes": {label: rows[label] for label in data.classes},
             **kinds,
             "gaps": {
-                name: n for name, n in zip(data.X.names, self.gaps.tolist(), strict=True) if n
+                name: n for name, n in zip(data.X.names, self.missing.tolist(), strict=True) if n
             },
             "notes": notes,
         }
@@ -108,12 +108,12 @@ class Summary:
 def summary_text(source: str, summary: dict[str, Any]) -> str:
     """The summary in a few lines."""
     classes = _some([f"{label} {rows:,}" for label, rows in summary["classes"].items()])
-    gaps = _some([f"{name} {cells:,}" for name, cells in summary["gaps"].items()])
+    missing = _some([f"{name} {cells:,}" for name, cells in summary["gaps"].items()])
     facts = [("class", f"{summary['target']} ({classes})")]
     facts += [
         (kind, _some(summary[kind])) for kind in ("numeric", "date", "nominal") if summary[kind]
     ]
-    facts += [("gaps", f"{sum(summary['gaps'].values()):,} ({gaps})" if gaps else "none")]
+    facts += [("missing", f"{sum(summary['gaps'].values()):,} ({missing})" if missing else "none")]
     facts += [("note", note) for note in summary["notes"]]
     lines = [wrapped(text, f"  {name:9}", " " * 11) for name, text in facts]
     return "\n".join([wrapped(f"Read {summary['rows']:,} rows from {source}."), *lines])

@@ -1,8 +1,37 @@
 """The course: exercises graded by pytest, and problems for pen and paper.
 
-The names here are the ones that an exercise's tests use.
+The names here are the ones that an exercise's starter and tests use.
 """
 
 from mlref.course.checking import Case, check, mistake, same
+from mlref.course.given import gain
+from mlref.course.inputs import (
+    ATTRIBUTES,
+    CLASSES,
+    WEATHER_TREE,
+    count_tables,
+    labels,
+    nested,
+    nominal_rows,
+    random_tree,
+    sizes,
+    textbook,
+)
 
-__all__ = ["Case", "check", "mistake", "same"]
+__all__ = [
+    "ATTRIBUTES",
+    "CLASSES",
+    "WEATHER_TREE",
+    "Case",
+    "check",
+    "count_tables",
+    "gain",
+    "labels",
+    "mistake",
+    "nested",
+    "nominal_rows",
+    "random_tree",
+    "same",
+    "sizes",
+    "textbook",
+]

@@ -210,7 +210,7 @@ def _importer(provided: Sequence[str]) -> Callable[..., ModuleType]:
     ) -> ModuleType:
         for wanted in [f"{name}.{part}" for part in fromlist or ()] or [name]:
             is_open = name.partition(".")[0] in _OPEN and wanted != "sys.modules"
-            if not is_open and not (fromlist and wanted in provided):
+            if not is_open and not (fromlist and any(_is_same(wanted, p) for p in provided)):
                 raise ImportError(
                     f"{wanted} may not be used here: {_OWN_WORK}. You may import numpy and the "
                     f"standard library{', and:' if offer else '.'}{offer}"
@@ -218,6 +218,12 @@ def _importer(provided: Sequence[str]) -> Callable[..., ModuleType]:
         return builtins.__import__(name, globals, locals, fromlist, level)
 
     return guarded
+
+
+def _is_same(wanted: str, provided: str) -> bool:
+    """Whether an import names what is provided, from its package or from a file inside that."""
+    package, _, name = provided.rpartition(".")
+    return wanted.startswith(f"{package}.") and wanted.endswith(f".{name}")
 
 
 @contextmanager

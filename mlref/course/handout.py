@@ -1,6 +1,7 @@
 """A student's own copy of the exercises: handing it out, and seeing how far it has got."""
 
 from collections.abc import Sequence
+from itertools import count
 from pathlib import Path
 
 from mlref.course.exercise import SETTINGS, Exercise, files_in, pytest_files
@@ -8,6 +9,7 @@ from mlref.course.folders import add_missing
 from mlref.course.results import PASSED, Marks, Result
 from mlref.course.runner import Job, Limits, run_jobs
 from mlref.errors import InputError
+from mlref.files import write_whole
 
 
 def handout_files(exercises: Sequence[Exercise]) -> dict[str, bytes]:
@@ -28,6 +30,28 @@ def hand_out(exercises: Sequence[Exercise], folder: Path) -> list[str]:
         if differs and not _holds_exercises(folder):
             raise InputError(f"{folder} has a {name} of its own. Name a new folder.")
     return add_missing(folder, handout_files(exercises))
+
+
+def outdated(exercises: Sequence[Exercise], folder: Path) -> dict[str, bytes]:
+    """The files in a folder that differ from those of these exercises, other than the answers."""
+    answers = {f"{exercise.name}/{exercise.answer.name}" for exercise in exercises}
+    return {
+        name: content
+        for name, content in handout_files(exercises).items()
+        if name not in answers
+        and (folder / name).is_file()
+        and (folder / name).read_bytes().splitlines() != content.splitlines()
+    }
+
+
+def refresh(exercises: Sequence[Exercise], folder: Path) -> list[str]:
+    """Replace the `outdated` files, keeping a copy of each beside it. Gives those replaced."""
+    files = outdated(exercises, folder)
+    for name, content in files.items():
+        copies = (folder / f"{name}.old{n if n > 1 else ''}" for n in count(1))
+        write_whole(next(c for c in copies if not c.exists()), (folder / name).read_bytes())
+        write_whole(folder / name, content)
+    return list(files)
 
 
 def _holds_exercises(folder: Path) -> bool:

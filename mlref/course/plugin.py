@@ -5,6 +5,7 @@ pytest pays for it, and it leaves alone any test that is not in an exercise's fo
 """
 
 import random
+import re
 from collections.abc import Generator
 from typing import Any
 
@@ -93,5 +94,11 @@ def pytest_terminal_summary(terminalreporter: Any, config: pytest.Config) -> Non
     for report in terminalreporter.stats.get("error", []) if config.option.tbstyle == "no" else []:
         if report.when == "collect":
             terminalreporter.write_line(report.longreprtext)
+    errors = terminalreporter.stats.get("error", [])
+    if any(re.search("(Import|ModuleNotFound)Error: .*mlref", e.longreprtext) for e in errors):
+        terminalreporter.write_line(
+            "\nThese tests may be for another version of mlref. To replace them and keep your "
+            "answers, run:\n  mlref course start . --refresh"
+        )
     if marks and not config.option.collectonly and "error" not in terminalreporter.stats:
         terminalreporter.write_line("\n" + feedback(marks))

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from mlref.backend import Array
-from mlref.data.frames import is_gap, raw_column, ready_table
+from mlref.data.frames import is_missing, raw_column, ready_table
 from mlref.data.header import NO_CLASS, Header
 from mlref.data.labels import label_text, match_labels
 from mlref.data.numbers import is_number
@@ -87,7 +87,7 @@ def _teaches_nothing(X: Table, y: Any, weights: Any) -> bool:
     labels = raw_column(y, "y").values
     if labels.shape != (len(X),):
         return False  # `examples` says what is wrong
-    return all(map(is_gap, labels)) or (weights is not None and not np.any(weights))
+    return all(map(is_missing, labels)) or (weights is not None and not np.any(weights))
 
 
 def _renumbered(
@@ -124,7 +124,7 @@ def _more_classes(
     """All the classes so far, and the place among them of each one found, and then of none."""
     listed = [] if declared is None else raw_column(declared, "classes").values.ravel().tolist()
     labels = header.classes.tolist()
-    labels += _extend(labels, [label for label in listed if not is_gap(label)], keep_case)[0]
+    labels += _extend(labels, [label for label in listed if not is_missing(label)], keep_case)[0]
     is_class = header.class_numbers(found) != NO_CLASS
     new, places = _extend(labels, found[is_class].tolist(), keep_case)
     labels += new

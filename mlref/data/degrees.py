@@ -45,7 +45,8 @@ def fuzzy_class(memberships: Any) -> Labels:
     """A class column from each row's membership in each class.
 
     It reads as each row's strongest class, which is all that crisp learners and accuracy use. Fuzzy
-    trees learn from the memberships. A row with a gap, or with none above 0, has no class.
+    trees learn from the memberships. A row with a missing value, or with none above 0, has no
+    class.
 
     Args:
         memberships: A table, frame, dict or array with a column for each class.
@@ -63,7 +64,7 @@ def fuzzy_class(memberships: Any) -> Labels:
     for variable, terms in term_columns(table.names).items():
         if len(terms) == table.shape[1]:
             name, classes = variable, list(terms)
-    known = table.cells.sum(axis=1) > 0  # a gap makes the sum NaN
+    known = table.cells.sum(axis=1) > 0  # a missing value makes the sum NaN
     degrees = np.where(known[:, None], table.cells, 0)
     y = Labels.of(Attribute(name, tuple(classes)), np.where(known, degrees.argmax(axis=1), np.nan))
     y.degrees = degrees

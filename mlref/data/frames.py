@@ -191,8 +191,8 @@ def _series(series: Any, name: str) -> Raw:
     return Raw(name, values)
 
 
-def is_gap(value: Any) -> bool:
-    """Whether a Python value stands for an unknown."""
+def is_missing(value: Any) -> bool:
+    """Whether a Python value stands for a missing value."""
     if isinstance(value, str):
         return value in ("", "?")
     return value is None or type(value).__name__ == "NAType" or bool(value != value)
@@ -214,16 +214,18 @@ def convert(raw: Raw, kind: str | None, reading: Reading) -> Column:
         return Attribute(raw.name), without_missing(_finite(raw.name, values, forced), reading)
 
     found, codes = _distinct(raw.name, values)
-    known = [value for value in found if not is_gap(value)]
+    known = [value for value in found if not is_missing(value)]
     if known and all(_milliseconds(value) is not None for value in known):
-        cells = np.array([math.nan if is_gap(v) else _milliseconds(v) for v in found]).take(codes)
+        cells = np.array([math.nan if is_missing(v) else _milliseconds(v) for v in found]).take(
+            codes
+        )
         if isinstance(known[0], timedelta):
             return Attribute(raw.name), cells / 1000  # a length of time, in seconds
         return Attribute(raw.name, is_date=True), cells
     if kind is None and not _may_be_numbers(found, untyped=values.dtype.kind == "U"):
         return _nominal(raw, found, codes, reading)
 
-    texts = np.array(["" if is_gap(value) else str(value) for value in found], dtype=object)
+    texts = np.array(["" if is_missing(value) else str(value) for value in found], dtype=object)
     column = TextColumn(raw.name, JOINER.join(texts.take(codes)), range(len(codes)), "Row {} of X")
     interpreter = Interpreter(Sheet([column]), reading)
     if kind is not None:
@@ -245,7 +247,11 @@ def _may_be_numbers(found: list[Any], untyped: bool) -> bool:
     if untyped or "?" in found:  # an array of text, or a frame whose reader did not know `?`
         return True
     for value in found[:1000]:
-        if isinstance(value, Real | Decimal) and not isinstance(value, bool) and not is_gap(value):
+        if (
+            isinstance(value, Real | Decimal)
+            and not isinstance(value, bool)
+            and not is_missing(value)
+        ):
             return True
         if isinstance(value, str) and "." in value and parse_number(value) is not None:
             return True
@@ -256,7 +262,7 @@ def _nominal(raw: Raw, found: list[Any], codes: Array, reading: Reading) -> Colu
     if missing := reading.options.missing:
         found = [None if label_text(value) in missing else value for value in found]
     declared = [label_text(category) for category in raw.categories or []]
-    known = [value for value in found if not is_gap(value)]
+    known = [value for value in found if not is_missing(value)]
     labels = tuple(dict.fromkeys(declared or map(label_text, in_order(known))))
     place = {label: number for number, label in enumerate(labels)}
     cells = [
@@ -279,7 +285,7 @@ def _finite(name: str, values: Array, forced: bool) -> Array:
     if infinite.any() and not forced:
         raise InputError(
             f"Row {infinite.argmax()} of X holds inf, or a number beyond 1e308, in column "
-            f"{name!r}. Replace it by a finite number, or by NaN if it is unknown."
+            f"{name!r}. Replace it by a finite number, or by NaN if it is missing."
         )
     return np.where(infinite, np.nan, numbers)
 

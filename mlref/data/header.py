@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from mlref.backend import Array
-from mlref.data.frames import convert, in_order, is_gap, raw_column, raw_columns, ready_table
+from mlref.data.frames import convert, in_order, is_missing, raw_column, raw_columns, ready_table
 from mlref.data.identifiers import HANDFUL
 from mlref.data.labels import label_text, match_labels
 from mlref.data.numbers import is_number, means_no_number
@@ -95,7 +95,7 @@ class Header:
             raise InputError(
                 f"{where}No value of {ours.name!r} was seen in training. It has "
                 f"{listing(words, 3)}, and the model knows {listing(ours.labels or (), 3)}. Spell "
-                "them as in training, or leave the cells empty if they are unknown."
+                "them as in training, or leave the cells empty if they are missing."
             )
         return unseen
 
@@ -194,7 +194,7 @@ class Header:
             place
             if place is not None
             else NO_CLASS
-            if is_gap(label) or label_text(label) in missing
+            if is_missing(label) or label_text(label) in missing
             else UNSEEN_CLASS
             for label, place in zip(found, places, strict=True)
         ]

@@ -1,4 +1,4 @@
-"""The table that every learner reads: numeric and nominal columns, gaps, and row weights."""
+"""The table that every learner reads: numeric and nominal columns, missing values and weights."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -61,7 +61,7 @@ class Table:
     Attributes:
         attributes: What each column holds.
         cells: Floats of shape `(rows, columns)`: a number, the place of a label in its
-            attribute's list, or NaN for a gap.
+            attribute's list, or NaN for a missing value.
         weights: How many cases each row stands for; `None` if each stands for one.
         named: Whether the column names are the user's. If not, columns are matched by position.
         reading: How the cells were read from a file or from text.

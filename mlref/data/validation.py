@@ -9,7 +9,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mlref.backend import Array
-from mlref.data.frames import Raw, in_order, is_gap, raw_column, raw_columns, ready_table, table_of
+from mlref.data.frames import (
+    Raw,
+    in_order,
+    is_missing,
+    raw_column,
+    raw_columns,
+    ready_table,
+    table_of,
+)
 from mlref.data.header import NO_CLASS, Header, distinct_classes
 from mlref.data.identifiers import IdentifierWarning, identifiers_in, warning_about
 from mlref.data.interpret import FEW
@@ -202,7 +210,7 @@ def _classes(target: Raw, declared: Declaration, table: Table) -> tuple[Array, A
         found, codes = distinct_classes(target.values.tolist())
     classes = list(declared.classes or target.categories or [])
     listed = set(classes)
-    classes += in_order([label for label in found if label not in listed and not is_gap(label)])
+    classes += in_order([label for label in found if label not in listed and not is_missing(label)])
     place = {label: number for number, label in enumerate(classes)}
     numbers = np.array([place.get(label, NO_CLASS) for label in found]).take(codes)
     if (numbers == NO_CLASS).all():

@@ -44,7 +44,7 @@ def decision_regions(model: Classifier, X: Any, y: Any, columns: list[str] | Non
         model: A fitted model.
         X: The rows to show.
         y: Their classes.
-        columns: Which two columns, if the model has more. Its others are taken as unknown.
+        columns: Which two columns, if the model has more. Its others are taken as missing.
     """
     chart = Chart(5.6, 4.4)
     with chart.style():

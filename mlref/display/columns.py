@@ -9,13 +9,13 @@ from mlref.display.safe import printable
 
 def wrap(text: str, width: int, first: str = "", rest: str = "") -> list[str]:
     """A paragraph as lines of at most `width` terminal cells, with `first` and `rest` in front."""
-    lines, line, gap = [], first, ""
+    lines, line, space = [], first, ""
     for word in printable(text).split(" "):
         for piece in chop_cells(word, max(width - max(len(first), len(rest)), 10)) or [""]:
-            if gap and cell_len(line + gap + piece) > width:
+            if space and cell_len(line + space + piece) > width:
                 lines.append(line)
-                line, gap = rest, ""
-            line, gap = line + gap + piece, " "
+                line, space = rest, ""
+            line, space = line + space + piece, " "
     return [*lines, line.rstrip()]
 
 

@@ -45,11 +45,11 @@ def critical_difference_diagram(test: Family) -> Chart:
             edge, depth = (0.9, top + place) if on_left else (k + 0.1, top + k - 1 - place)
             axes.plot([ranks[name], ranks[name], edge], [0, depth, depth], color=INK, linewidth=0.8)
             label = f"{printable(name)} ({ranks[name]:.2f})"
-            side, gap = ("right", (-4, 0)) if on_left else ("left", (4, 0))
+            side, offset = ("right", (-4, 0)) if on_left else ("left", (4, 0))
             axes.annotate(
                 label,
                 (edge, depth),
-                gap,
+                offset,
                 textcoords="offset points",
                 ha=side,
                 va="center",

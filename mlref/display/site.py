@@ -16,8 +16,10 @@ import tempfile
 import textwrap
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
+import griffe
 from markdown import Extension, Markdown
 from markdown.postprocessors import Postprocessor
 from math_core import LatexToMathML
@@ -26,6 +28,7 @@ from mlref.display.picture import INK, PAPER, GraphPicture, Picture
 from mlref.display.tree_picture import Drawing
 from mlref.display.working_markdown import as_markdown
 from mlref.induction.learner import TreeLearner
+from mlref.settings import parameters_of
 from mlref.working import Figures, Working
 
 _ROOT = Path(__file__).parents[2]
@@ -132,3 +135,19 @@ class MathML(Extension):
 
     def extendMarkdown(self, md: Markdown) -> None:
         md.postprocessors.register(_Formulas(md), "mathml", 5)
+
+
+class Parameters(griffe.Extension):
+    """The extension of mkdocstrings that lists each class's parameters from their declarations."""
+
+    def on_class_members(self, *, cls: griffe.Class, **_: Any) -> None:
+        kind: Any = resolve_name(cls.path) if cls.parent and cls.parent.is_module else None
+        if not hasattr(kind, "__dataclass_fields__") or not cls.docstring:
+            return
+        own = [p for p in parameters_of(kind).values() if p.meaning and p.name in cls.members]
+        rows = [f"| `{p.name}` | `{p.default!r}` | {p.values} | {p.meaning} |" for p in own]
+        if rows:
+            head = ["", "", "| Parameter | Default | Values | Meaning |", "|---|---|---|---|"]
+            cls.docstring.value += "\n".join(head + rows)
+        for declared in own:  # so that the signature shows the default, not the declaration
+            cls.members[declared.name].value = repr(declared.default)  # type: ignore[union-attr]

@@ -6,7 +6,7 @@ import numpy as np
 
 from mlref.backend import Array
 from mlref.data import Header, Table
-from mlref.data.frames import in_order, is_gap, raw_column
+from mlref.data.frames import in_order, is_missing, raw_column
 from mlref.data.header import NO_CLASS, UNSEEN_CLASS, distinct_classes
 from mlref.data.validation import checked_weights, class_array
 from mlref.errors import InputError, listing
@@ -61,7 +61,7 @@ def mark(
         raise InputError("proba needs a row for each prediction and a column for each of classes=.")
     others = [c[numbered(c, known) == UNSEEN_CLASS] if known else c for c in (y, predicted)]
     new = distinct_classes([label for column in others for label in column.tolist()])[0]
-    found = in_order(known + [label for label in new if not is_gap(label)])
+    found = in_order(known + [label for label in new if not is_missing(label)])
     truth, weights = numbered(y, found), checked_weights(sample_weight, len(y))
     weights = np.ones(len(y)) if weights is None else weights
     if not (kept := (truth != NO_CLASS) & (weights > 0)).any():

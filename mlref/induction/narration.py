@@ -462,7 +462,7 @@ def prediction(root: Node, cells: Array, estimates: Array, answer: Array, laplac
         answer: The probabilities that the model gave.
         laplace: Whether those are Laplace estimates.
     """
-    row = to_device(np.ascontiguousarray(cells))
+    row = to_device(cells.copy())
     pieces = Descent(root.tree).ends(Entries.at_root(row), row)
     ends = dict(zip(to_host(pieces.node).tolist(), to_host(pieces.weights).tolist(), strict=True))
     classes, best = root.header.classes, int(first_best(answer))

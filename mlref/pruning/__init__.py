@@ -8,16 +8,17 @@ from dataclasses import replace
 
 from mlref.errors import InputError
 from mlref.induction.learner import Pruner
-from mlref.pruning.base import Pruning
-from mlref.pruning.cost_complexity import CostComplexity
+from mlref.pruning.base import Pruning, bottom_up
+from mlref.pruning.cost_complexity import CostComplexity, smallest_within, weakest_links
 from mlref.pruning.critical_value import CriticalValue
-from mlref.pruning.error_based import ErrorBased, collapse
+from mlref.pruning.error_based import SLACK, ErrorBased, collapse, pessimistic_errors
+from mlref.pruning.fisher import exact_p_value
 from mlref.pruning.mdl import MDL
 from mlref.pruning.minimum_error import MEstimate, MinimumError
 from mlref.pruning.pessimistic import Pessimistic
 from mlref.pruning.public import PUBLIC
 from mlref.pruning.reduced_error import ReducedError
-from mlref.pruning.significance import ChiSquare, ExactTest
+from mlref.pruning.significance import ChiSquare, ExactTest, chi_square_p_value
 
 METHODS: dict[str, type[Pruning]] = {
     "minimum-error": MinimumError,
@@ -38,6 +39,7 @@ __all__ = [
     "MDL",
     "METHODS",
     "PUBLIC",
+    "SLACK",
     "ChiSquare",
     "CostComplexity",
     "CriticalValue",
@@ -48,7 +50,13 @@ __all__ = [
     "Pessimistic",
     "Pruning",
     "ReducedError",
+    "bottom_up",
+    "chi_square_p_value",
     "collapse",
+    "exact_p_value",
+    "pessimistic_errors",
+    "smallest_within",
+    "weakest_links",
 ]
 
 

@@ -14,7 +14,7 @@ from mlref.induction.growth import Grower, Level, Router, assemble
 from mlref.induction.tree import NodeTests, Tree
 from mlref.kernels.entries import LEAF, NOWHERE
 from mlref.kernels.training_set import Rows
-from mlref.settings import check_parameters
+from mlref.settings import Declared, check_parameters
 from mlref.working import Trace
 
 TIE = 1e-12
@@ -22,7 +22,7 @@ TIE = 1e-12
 
 
 @dataclass(frozen=True)
-class Pruning(ABC):
+class Pruning(Declared, ABC):
     """A pruning method. Subclasses are frozen dataclasses, whose fields are their parameters."""
 
     takes_forests: ClassVar[bool] = False

@@ -42,7 +42,7 @@ SHAPES = {
     "50,000 x 20": lambda: noisy(50_000, seed=5),
     "500 x 2,000": lambda: noisy(500, 2000, seed=5),
     "100 classes": lambda: noisy(5000, classes=100, seed=5),
-    "40% gaps": lambda: noisy(5000, gaps=0.4, seed=5),
+    "40% missing": lambda: noisy(5000, gaps=0.4, seed=5),
     "a frame with text": lambda: labelled(5000, 4),
     "500 values": lambda: labelled(5000, 500),
 }

@@ -77,7 +77,7 @@ def main():
                 both = time_commands(csv, arff, folds=10)[:2]
                 print_row("the same, with 10-fold cross-validation", *both, None)
 
-        print_head("1,000,000 x 20 with 10% gaps", "seconds", "peak memory, GB")
+        print_head("1,000,000 x 20 with 10% missing", "seconds", "peak memory, GB")
         write_csv(csv, *noisy(1_000_000, gaps=0.1))
         for how, words in (
             ("from an array", [sys.executable, "-c", IN_PYTHON]),

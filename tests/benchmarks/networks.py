@@ -195,7 +195,7 @@ def main():
         gappy = read_table(GAPPY)
         peer = agrum and agrum.em(as_csv(gappy, Path(folder, "gappy.csv")))
         once = partial(networks.em, alarm, gappy, 1.0, max_iterations=1)
-        row("an EM iteration, 5,000 rows, 20% gaps", once, None, peer)
+        row("an EM iteration, 5,000 rows, 20% missing", once, None, peer)
         other_searches(alarm, agrum, folder)
     approximate(alarm, agrum)
     asked = list(questions(alarm))

@@ -16,7 +16,7 @@ GENERATED = {
     "20,000 x 20 numeric, noisy": {"rows": 20_000},
     "the same with 8 classes": {"rows": 20_000, "classes": 8},
     "200,000 x 20 numeric, noisy": {"rows": 200_000},
-    "the same with 10% gaps": {"rows": 200_000, "gaps": 0.1},
+    "the same with 10% missing": {"rows": 200_000, "gaps": 0.1},
 }
 
 

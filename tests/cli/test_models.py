@@ -9,11 +9,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import mlref
-from mlref.cli.catalogue import everything
+from mlref.cli.catalogue import everything, owners
 from mlref.cli.models import make_model
-from mlref.cli.settings import SETTINGS
 from mlref.pruning import METHODS
 from mlref.saving import savable
+from mlref.settings import parameters_of
 
 LEARNERS = everything()
 
@@ -38,9 +38,39 @@ def test_every_pruning_method(run, method):
     assert 1 < report["model"]["leaves"] <= 19  # J48's unpruned tree has 19
 
 
-def test_every_setting_belongs_to_something():
-    fields = {f.name for kind in (LEARNERS | METHODS).values() for f in dataclasses.fields(kind)}
-    assert SETTINGS.keys() - fields == {"inner", "cost", "prepare"}
+def test_every_parameter_has_a_meaning():
+    kinds = [*LEARNERS.values(), *METHODS.values(), *everything("PREPARATIONS").values()]
+    unexplained = [
+        (kind.__name__, name)
+        for kind in kinds
+        for name, declared in parameters_of(kind).items()
+        if not declared.meaning.endswith(".")
+    ]
+    assert unexplained == []
+
+
+def test_a_name_is_a_switch_in_every_method_or_in_none():
+    uses = {(name, bool in p.kinds) for _, declared in owners() for name, p in declared.items()}
+    assert len(uses) == len(dict(uses))
+
+
+def test_every_parameter_is_an_option(run):
+    flags = run("fit", "iris", "--json", "--model", "knn", "--k", 3, "--vote=inverse")
+    assert flags == run("fit", "iris", "--json", "--model", "knn:k=3,vote=inverse")
+    assert flags.status == 0 and flags != run("fit", "iris", "--json", "--model", "knn")
+    assert "--min-leaf" in run("fit", "iris", "--min-lef", 3).err
+
+
+def test_the_help_has_the_parameters_of_the_chosen_model(run):
+    plain, cart = (run("fit", *model, "--help").out for model in ([], ["--model", "cart"]))
+    assert "--no-raising" in plain and "--max-values" not in plain
+    assert "--max-values" in cart and "--standard-errors" in cart and "--raising" not in cart
+
+
+def test_one_method_is_described_in_full(run):
+    text = " ".join(run("methods", "J48").out.split())
+    assert "[a number above 0 and at most 0.5; default: 0.25]" in text
+    assert "Did you mean 'cart'" in run("methods", "carts").err
 
 
 @pytest.mark.parametrize(
@@ -85,7 +115,7 @@ def test_the_seed_reaches_every_part():
         ("--model janikow:variables=x", "only in Python"),
         ("--model relief", "goes after --prepare"),
         ("--prepare knn", "goes after --model"),
-        ("--prepare relief:cost=2", "no setting of relief"),
+        ("--prepare relief:cost=2", "no parameter of relief"),
         ("--model voting --models c45,knn", "--models c45+knn"),
         ("--model voting:models=", "no model ''"),
         ("--model bayes-net --structure n.bif --save n.bif", "already in use"),

@@ -3,6 +3,7 @@
 import ast
 import copy
 import pkgutil
+import re
 
 import numpy as np
 import pytest
@@ -38,6 +39,31 @@ def assert_full_marks(results):
 def test_the_solution_scores_everything_at_home_and_in_the_grader(exercise):
     assert_full_marks(quickly_marked(exercise, solution(exercise)))
     assert_full_marks(*run_jobs([Job(exercise, solution(exercise).encode(), seed=SEED)], Limits()))
+
+
+@pytest.mark.parametrize(
+    ("number", "lines"),
+    [
+        ("4", "from mlref.course.given import gain"),
+        ("18", "from mlref.pruning.error_based import pessimistic_errors"),
+        (
+            "44",
+            "from mlref.linear.learner import softmax\nfrom mlref.neural.backpropagation import sigmoid",
+        ),
+    ],
+)
+def test_an_answer_may_import_what_is_provided_from_inside_its_package(number, lines):
+    (exercise,) = find_exercises(only=[number])
+    own_work, replaced = re.subn(r"from mlref\.\w+ import .*", "", solution(exercise))
+    assert replaced
+    assert_full_marks(quickly_marked(exercise, f"{lines}\n{own_work}"))
+
+
+def test_exercises_import_only_from_a_packages_top_level():
+    lines = (
+        line for path in BUNDLED.rglob("*.py") for line in path.read_text("utf-8").splitlines()
+    )
+    assert [line for line in lines if re.match(r"\s*(from|import) mlref\.\w+\.", line)] == []
 
 
 def test_marking_in_this_process_agrees_with_the_grader():

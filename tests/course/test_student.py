@@ -39,6 +39,27 @@ def test_starting_again_adds_what_is_missing_and_overwrites_nothing(run, course)
     assert "Nothing was changed" in run("course", "start", ".", "--only", "1-3").out
 
 
+def test_refreshing_replaces_old_tests_and_keeps_every_answer(run, course):
+    answer, test = course / "01_entropy/entropy.py", course / "01_entropy/test_entropy.py"
+    answer.write_text(solution(ENTROPY))
+    test.write_text("from mlref.no_longer_here import anything")
+    before = files_in(course)
+    assert "mlref course start . --refresh" in run_pytest("01_entropy").stdout
+    assert "--refresh" in run("course", "start", ".", "--only", "1").out
+    assert files_in(course) == before
+
+    assert "Replaced '01_entropy/test_entropy.py'" in run("course", "start", ".", "--refresh").out
+    name = "01_entropy/test_entropy.py"
+    changes = {name: (BUNDLED / name).read_bytes(), f"{name}.old": before[name]}
+    assert files_in(course) == before | changes
+    assert run_pytest("01_entropy").returncode == 0
+    assert "up to date" in run("course", "start", ".", "--refresh").out
+
+    test.write_text("# changed again")
+    run("course", "start", ".", "--refresh")
+    assert files_in(course) == before | changes | {f"{name}.old2": b"# changed again"}
+
+
 def test_pytest_in_a_clone_ends_with_the_score_table():
     result = run_pytest("exercises/01_entropy", cwd=BUNDLED.parent)
     assert result.returncode == 1

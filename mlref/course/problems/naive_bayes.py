@@ -16,7 +16,7 @@ PARTS = {"With plain frequencies": "frequency", "With Laplace's estimate": "lapl
 _TASK = (
     f"Each row is a plant. Use naive Bayes to find the probability that the last one {TARGET}, "
     "first with plain frequencies, and then with 1 added to every count, the classes' too. Write "
-    "out each product factor by factor. A question mark is an unknown value."
+    "out each product factor by factor. A question mark is a missing value."
 )
 
 

@@ -8,7 +8,7 @@ from mlref.working import Figures, Working
 
 LEARNERS, DATA_SETS = ["A", "B", "C", "D"], 6
 MARGIN = 0.1
-"""No gap is this close to the critical difference, so rounding by hand cannot change a finding."""
+"""No difference is this close to the critical one, so rounding by hand changes no finding."""
 
 
 def make(rng: Random) -> Problem:

@@ -168,7 +168,7 @@ def _row(tokens: list[str], defaults: list[str]) -> tuple[list[str], float]:
         if len(tokens) != len(defaults):
             raise _Malformed(
                 f"the row has {len(tokens)} values, but {len(defaults)} attributes are declared. "
-                "Write ? for an unknown value, and quote one that holds a space or a comma."
+                "Write ? for a missing value, and quote one that holds a space or a comma."
             )
         return tokens, weight
     cells, places, values = defaults.copy(), tokens[1:-1:2], tokens[2:-1:2]

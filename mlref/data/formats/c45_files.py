@@ -39,7 +39,7 @@ def read_c45(
                 raise InputError(
                     f"{path}, line {number}: the row has {len(cells)} values, but "
                     f"{names_file(path).name} declares {len(sheet.declared)}, with the class. "
-                    "Write ? for an unknown value, and \\, for a comma inside one."
+                    "Write ? for a missing value, and \\, for a comma inside one."
                 )
             if not grid.room:
                 yield chunk(grid)

@@ -240,7 +240,7 @@ def _whole(path: Path, row: Row, needed: int, width: int) -> tuple[int, list[str
     remedy = (
         "Put quotation marks around a cell that holds the separator"
         if len(cells) > width
-        else "Give every row all its cells, leaving unknown ones empty"
+        else "Give every row all its cells, leaving missing ones empty"
     )
     raise InputError(
         f"{path}, line {line} has {len(cells)} cell{'s' * (len(cells) != 1)}, but the table has "
