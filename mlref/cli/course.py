@@ -14,9 +14,8 @@ from mlref.course import folders, grading, handout, results
 from mlref.course.exercise import BUNDLED, HINT_LEVELS, SETTINGS, Exercise, find_exercises
 from mlref.course.gradescope import bundle
 from mlref.course.problems import kinds
-from mlref.course.roster import read_roster
 from mlref.course.runner import Limits, on_termination
-from mlref.course.sheets import sheet_files
+from mlref.course.sheets import read_roster, sheet_files
 from mlref.course.students import find_students
 from mlref.errors import InputError, listing, no_such
 from mlref.files import file_type, write_whole

@@ -1,15 +1,88 @@
-"""Printable sheets of problems, one for each student, and their solutions kept apart."""
+"""Printable sheets of problems for each student on a roster, and their solutions kept apart."""
 
+import csv
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 from mlref import progress
 from mlref.course.problems import make_problem
-from mlref.course.roster import MOST_STUDENTS
 from mlref.display.safe import html_text
-from mlref.errors import InputError, listing
+from mlref.errors import InputError, listing, no_such
+from mlref.files import open_text
 from mlref.working import Working
+
+MOST_STUDENTS = 5000
+_TOP = 20
+"""How many rows are searched for the headings and the separator."""
+
+_IDENTIFIER = r"(student|sis|sis user|user|candidate)? ?(id|identifier|sid|number|id number|login)"
+_HEADING = rf"{_IDENTIFIER}|students?|e-?mail( address)?|(first|last|full|user|sur|student)? ?name"
+
+
+def read_roster(path: Path, column: str | None = None, encoding: str | None = None) -> list[str]:
+    """The identifiers in a list of lines or a CSV file, exactly as they are typed.
+
+    Args:
+        path: The file. Its cells may be separated by commas, semicolons or tabs.
+        column: The heading of the identifiers. By default it is one such as `id` or `student
+            number`, and failing that they are the first column.
+        encoding: The text encoding, if it is not UTF-8.
+    """
+    rows = _rows(path, encoding)
+    header = _header_row([cells for _, cells in rows[:_TOP]], column)
+    rows = rows[header:]  # any above it are a title
+    headings = [_as_heading(cell) for cell in rows[0][1]]
+    if column is not None:
+        if (heading := _as_heading(column)) not in headings:
+            raise no_such(f"column in {path} called", column, rows[0][1])
+        place = headings.index(heading)
+    else:
+        place = next((n for n, cell in enumerate(headings) if re.fullmatch(_IDENTIFIER, cell)), 0)
+    if header is not None:
+        rows = rows[1:]
+    for line, cells in rows:
+        if len(cells) <= place or not cells[place]:
+            raise InputError(f"{path}, line {line} has no identifier. Fill it in or delete it.")
+    return [cells[place] for _, cells in rows]
+
+
+def _as_heading(cell: str) -> str:
+    return cell.lower().replace("_", " ")
+
+
+def _header_row(top: list[list[str]], column: str | None) -> int | None:
+    """The fullest row with a heading, if there is one. It cannot come after a full row of data."""
+    wanted = _HEADING if column is None else re.escape(_as_heading(column))
+    filled = [sum(map(bool, cells)) for cells in top]
+    found = []
+    for n in range(filled.index(max(filled)) + 1):
+        # A word that comes again lower down is data, such as "Student" in a column of roles.
+        values = {cell for cells in top[n:] if cells != top[n] for cell in cells}
+        words = (_as_heading(cell) for cell in top[n] if cell not in values)
+        if any(re.fullmatch(wanted, word) for word in words):
+            found.append(n)
+    return max(found, key=filled.__getitem__, default=None if column is None else 0)
+
+
+def _rows(path: Path, encoding: str | None) -> list[tuple[int, list[str]]]:
+    """The rows that hold anything, each with its line number."""
+    with open_text(path, encoding) as file:
+        lines = file.readlines(MOST_STUDENTS * 2000)
+        if file.read(1) or "\0" in "".join(lines):
+            raise InputError(f"{path} is too large, or is not text. Save the class list as CSV.")
+    top = [line for line in lines if line.strip()][:_TOP]
+    separator = max("\t;,", key=lambda mark: sum(mark in line for line in top))
+    reader = csv.reader(lines, delimiter=separator, strict=True)
+    try:
+        rows = [(reader.line_num, [cell.strip() for cell in row]) for row in reader]
+    except csv.Error:
+        raise InputError(f"{path}, line {reader.line_num}: check its quotation marks.") from None
+    if not (rows := [row for row in rows if any(row[1])]):
+        raise InputError(f"{path} is empty. Put one student's identifier on each line.")
+    return rows
+
 
 _HEAD = """<!doctype html>
 <html lang="en">

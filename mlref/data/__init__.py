@@ -1,11 +1,10 @@
 """Tables, and how files and Python's containers become them."""
 
-from mlref.data.chunks import read_chunks
 from mlref.data.frames import as_table
 from mlref.data.header import Header
 from mlref.data.identifiers import IdentifierWarning
 from mlref.data.options import Options
-from mlref.data.reading import read, read_table
+from mlref.data.reading import read, read_chunks, read_table
 from mlref.data.table import Attribute, Dataset, Labels, Table
 from mlref.data.validation import Examples, examples
 

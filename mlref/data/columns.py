@@ -6,8 +6,7 @@ from dataclasses import replace
 
 from mlref import progress
 from mlref.data.degrees import first_outside, fuzzy_class, term_columns
-from mlref.data.formats.layout import filled, is_quantity
-from mlref.data.formats.margins import skip_margins
+from mlref.data.formats.layout import filled, is_quantity, skip_margins
 from mlref.data.identifiers import (
     identifiers_in,
     is_count,

@@ -92,10 +92,10 @@ class Grid(Ranks):
     def encode(self, cells: Array) -> Array:
         """The code of each cell, shape `(columns, rows)`. A value on a threshold is below it."""
         xp, columns = array_namespace(cells), cells.T.copy()
-        is_gap = xp.isnan(columns)
+        is_missing = xp.isnan(columns)
         for j, cuts in self._cuts.items():
             columns[j] = xp.searchsorted(cuts, columns[j])
-        return xp.where(is_gap, GAP, columns + 1).astype(np.int32)
+        return xp.where(is_missing, GAP, columns + 1).astype(np.int32)
 
     def decode(self, codes: Array) -> Array:
         """Cells that answer every possible test as the encoded ones did."""

@@ -20,7 +20,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from mlref.data import Examples
-from mlref.data.chunks import read_chunks
+from mlref.data.reading import read_chunks
 from mlref.errors import require
 from mlref.files import FilePath
 from mlref.kernels.blocks import block_size

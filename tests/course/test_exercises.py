@@ -44,11 +44,12 @@ def test_the_solution_scores_everything_at_home_and_in_the_grader(exercise):
 @pytest.mark.parametrize(
     ("number", "lines"),
     [
-        ("4", "from mlref.course.given import gain"),
+        ("7", "from mlref.course.given import gain"),
         ("18", "from mlref.pruning.error_based import pessimistic_errors"),
         (
             "44",
-            "from mlref.linear.learner import softmax\nfrom mlref.neural.backpropagation import sigmoid",
+            "from mlref.linear.learner import softmax\n"
+            "from mlref.neural.backpropagation import sigmoid",
         ),
     ],
 )
@@ -60,10 +61,8 @@ def test_an_answer_may_import_what_is_provided_from_inside_its_package(number, l
 
 
 def test_exercises_import_only_from_a_packages_top_level():
-    lines = (
-        line for path in BUNDLED.rglob("*.py") for line in path.read_text("utf-8").splitlines()
-    )
-    assert [line for line in lines if re.match(r"\s*(from|import) mlref\.\w+\.", line)] == []
+    code = "\n".join(path.read_text(encoding="utf-8") for path in BUNDLED.rglob("*.py"))
+    assert re.findall(r"(?:from|import) mlref\.\w+\..*", code) == []
 
 
 def test_marking_in_this_process_agrees_with_the_grader():

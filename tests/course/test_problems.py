@@ -11,7 +11,7 @@ import pytest
 
 from mlref.course.exercise import files_in
 from mlref.course.problems import kinds, make_problem
-from mlref.course.roster import read_roster
+from mlref.course.sheets import read_roster
 
 STUDENTS = [f"s{number:03}" for number in range(1, 41)]
 

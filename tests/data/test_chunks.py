@@ -9,7 +9,7 @@ import pytest
 
 import mlref
 from mlref import InputError
-from mlref.data import chunks, read_chunks
+from mlref.data import read_chunks, reading
 
 BUNDLED = Path(mlref.datasets.__file__).parent / "files"
 
@@ -98,7 +98,7 @@ def test_cells_in_what_seemed_a_margin_are_not_lost(write):
 
 
 def test_too_many_labels_are_refused(write, monkeypatch):
-    monkeypatch.setattr(chunks, "MAX_LABELS", 50)
+    monkeypatch.setattr(reading, "MAX_LABELS", 50)
     path = write("id,n,c\n" + "".join(f"p{n},{n},x\n" for n in range(100)))
     with pytest.raises(InputError, match="--ignore 'id'"):
         list(read_chunks(path, rows=10, keep="id"))
