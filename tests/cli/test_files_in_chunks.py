@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import mlref
-from mlref.data import chunks
+from mlref.data import reading
 from mlref.scaling import RainForest
 from mlref.streams import VFDT
 from tests.benchmarks.harness import noisy
@@ -14,7 +14,7 @@ from tests.benchmarks.harness import noisy
 
 @pytest.fixture
 def big(write, monkeypatch):
-    monkeypatch.setattr(chunks, "CHUNK_CELLS", 3000)
+    monkeypatch.setattr(reading, "CHUNK_CELLS", 3000)
     X, y = noisy(4000, columns=5, gaps=0.01)
     rows = (f"{','.join(map(str, x))},{'ab'[c]}" for x, c in zip(X.round(2), y, strict=True))
     return write("p,q,r,s,t,class\n" + "\n".join(rows).replace("nan", "") + "\n1,2,3,4,5,\n")
