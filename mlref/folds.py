@@ -1,7 +1,7 @@
-"""Ways to divide rows into a part to learn from and a part to test on.
+"""Ways to divide rows into a training set and a test set.
 
-Each function takes the class number of every row. A row whose number is negative has no class,
-and is in neither part.
+Each function takes the class number of every row. A row whose number is negative has a missing
+class, and is in neither set.
 """
 
 from typing import Any, NamedTuple
@@ -52,8 +52,10 @@ def k_fold(
     """
     require("folds", folds, at_least=2, whole=True)
     check_repeats(repeats, len(y))
-    rows, random = _with_class(y), generator(random_state)
-    folds, splits = min(folds, len(rows)), []
+    rows = _with_class(y)
+    random = generator(random_state)
+    folds = min(folds, len(rows))
+    splits = []
     for _ in range(repeats):
         pack = random.permutation(rows)
         if stratify:
@@ -84,7 +86,8 @@ def random_splits(
     """
     require("test_share", test_share, above=0, at_most=0.99)
     check_repeats(repeats, len(y))
-    rows, random = _with_class(y), generator(random_state)
+    rows = _with_class(y)
+    random = generator(random_state)
     size = min(max(round(test_share * len(rows)), 1), len(rows) - 1)
     strata = y if stratify else np.zeros_like(y)
     return [Split(rows, np.sort(evenly_mixed(rows, strata, random)[:size])) for _ in range(repeats)]
@@ -97,7 +100,8 @@ def bootstrap_samples(y: Array, samples: int = 200, random_state: Any = 0) -> li
     no row is drawn again.
     """
     check_repeats(samples, len(y), "samples")
-    rows, random = _with_class(y), generator(random_state)
+    rows = _with_class(y)
+    random = generator(random_state)
     splits: list[Split] = []
     while len(splits) < samples:
         drawn = np.sort(random.choice(rows, size=len(rows)))
@@ -109,7 +113,7 @@ def bootstrap_samples(y: Array, samples: int = 200, random_state: Any = 0) -> li
 def evenly_mixed(rows: Array, y: Array, random: np.random.Generator) -> Array:
     """Shuffle rows so that the first few, however many, have about their share of every class."""
     rows = random.permutation(rows)
-    position = np.empty(len(rows))
+    position = np.empty(len(rows))  # each class is spread evenly between 0 and 1
     for c in np.unique(y[rows]):
         (members,) = np.nonzero(y[rows] == c)
         position[members] = (np.arange(len(members)) + 0.5) / len(members)

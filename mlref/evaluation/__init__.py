@@ -1,28 +1,9 @@
 """Estimating accuracy and comparing classifiers: ours, or any in scikit-learn's style."""
 
-from mlref.evaluation.answers import Answers
-from mlref.evaluation.bayesian import Posterior, bayesian_t
-from mlref.evaluation.estimate import METRICS, Estimate
-from mlref.evaluation.experiment import Comparison, compare
-from mlref.evaluation.families import Family, Pair, bonferroni_adjusted, holm_adjusted
-from mlref.evaluation.five_by_two import five_by_two_f, five_by_two_t
-from mlref.evaluation.marking import assess, mark
-from mlref.evaluation.metrics import (
-    accuracy,
-    expected_cost,
-    f_measure,
-    kappa,
-    precision,
-    recall,
-    wilson_interval,
-)
-from mlref.evaluation.omnibus import friedman, iman_davenport
-from mlref.evaluation.one_test_set import difference_of_proportions, mcnemar
-from mlref.evaluation.post_hoc import bonferroni_dunn, holm, nemenyi, nemenyi_q
-from mlref.evaluation.probabilities import Roc, auc, log_loss, roc_curve
-from mlref.evaluation.published import published_scores
-from mlref.evaluation.resampling import (
+from mlref.evaluation.cross_validation import (
+    METRICS,
     Bootstrap,
+    Estimate,
     LearningCurve,
     bootstrap_632,
     cross_validate,
@@ -30,10 +11,54 @@ from mlref.evaluation.resampling import (
     learning_curve,
     leave_one_out,
 )
-from mlref.evaluation.signs import sign_test, wilcoxon
-from mlref.evaluation.simulation import rejection_rates, replicability
-from mlref.evaluation.t_tests import corrected_resampled_t, k_fold_t, paired_t, resampled_t
-from mlref.evaluation.verdict import Verdict
+from mlref.evaluation.experiment import Comparison, compare, published_scores
+from mlref.evaluation.metrics import (
+    Roc,
+    accuracy,
+    auc,
+    expected_cost,
+    f_measure,
+    kappa,
+    log_loss,
+    precision,
+    recall,
+    roc_curve,
+    wilson_interval,
+)
+from mlref.evaluation.predictions import Answers, assess, mark
+from mlref.evaluation.significance.mcnemar import difference_of_proportions, mcnemar
+from mlref.evaluation.significance.post_hoc import (
+    Family,
+    Pair,
+    bonferroni_adjusted,
+    bonferroni_dunn,
+    holm,
+    holm_adjusted,
+    nemenyi,
+    nemenyi_q,
+)
+from mlref.evaluation.significance.rank_tests import (
+    Ranking,
+    friedman,
+    friedman_statistic,
+    iman_davenport,
+    rank,
+    sign_test,
+    wilcoxon,
+)
+from mlref.evaluation.significance.simulation import rejection_rates, replicability
+from mlref.evaluation.significance.t_tests import (
+    Posterior,
+    bayesian_t,
+    corrected_resampled_t,
+    five_by_two_f,
+    five_by_two_t,
+    k_fold_t,
+    paired_t,
+    resampled_t,
+    t_statistic,
+)
+from mlref.evaluation.significance.verdict import Verdict
 
 __all__ = [
     "METRICS",
@@ -45,6 +70,7 @@ __all__ = [
     "LearningCurve",
     "Pair",
     "Posterior",
+    "Ranking",
     "Roc",
     "Verdict",
     "accuracy",
@@ -63,6 +89,7 @@ __all__ = [
     "five_by_two_f",
     "five_by_two_t",
     "friedman",
+    "friedman_statistic",
     "holdout",
     "holm",
     "holm_adjusted",
@@ -79,12 +106,14 @@ __all__ = [
     "paired_t",
     "precision",
     "published_scores",
+    "rank",
     "recall",
     "rejection_rates",
     "replicability",
     "resampled_t",
     "roc_curve",
     "sign_test",
+    "t_statistic",
     "wilcoxon",
     "wilson_interval",
 ]

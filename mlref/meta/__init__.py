@@ -1,9 +1,7 @@
 """Meta-learning: which learners to try on a data set, judged from how they did on others."""
 
-from mlref.meta.checking import Check, check_ranking
-from mlref.meta.experience import Experience
-from mlref.meta.features import MetaFeatures, meta_features
-from mlref.meta.ranking import Advice, rank_learners
+from mlref.meta.features import Experience, MetaFeatures, meta_features
+from mlref.meta.ranking import Advice, Check, check_ranking, mean_ratios, rank_learners
 
 __all__ = [
     "Advice",
@@ -11,6 +9,7 @@ __all__ = [
     "Experience",
     "MetaFeatures",
     "check_ranking",
+    "mean_ratios",
     "meta_features",
     "rank_learners",
 ]

@@ -2,22 +2,36 @@
 "Ranking learning algorithms", Machine Learning 50).
 
 Each of the paper's seven stands for something that learners differ over: scale, nominal columns,
-gaps, outliers, many or unbalanced classes, informative values, and classes that a plane can part.
+missing values, outliers, class imbalance, informative values, and classes that a plane can part.
+An `Experience` holds those of past data sets, beside each learner's accuracy on them.
 
 Our choices: rows count by their weights, and only if they have a class. A measure of numeric or of
 nominal columns is 0 where there are none. Infinite numbers are outliers, and otherwise left out as
-gaps are. For the canonical correlation, a gap takes its column's mean.
+missing values are. For the canonical correlation, a missing value takes its column's mean.
 """
 
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from mlref.backend import Array
 from mlref.criteria import TINY, entropy
-from mlref.data import examples
-from mlref.kernels.counting import renumber
+from mlref.data import Dataset, Options, examples
+from mlref.data.formats import read_sheets
+from mlref.data.formats.margins import means_totals
+from mlref.data.interpret import Interpreter
+from mlref.data.labels import match_labels
+from mlref.data.options import Reading
+from mlref.errors import InputError, listing, no_such
+from mlref.evaluation import Comparison
+from mlref.files import FilePath
 from mlref.linear.lda import RIDGE, Clouds
+
+TABLES = {name: Path(__file__).with_name("tables") / f"{name}.csv" for name in ("bundled", "uci")}
+"""Results on the real data sets that come with mlref, and on 29 from the UCI repository."""
 
 TRIMMED = 0.025
 """The share of the weight that is cut from each end of a column, in the test for outliers."""
@@ -29,7 +43,7 @@ class MetaFeatures(NamedTuple):
     Attributes:
         rows: How many rows.
         nominal: The share of the columns that are nominal.
-        gaps: The share of the cells that are gaps.
+        gaps: The share of the cells that are missing values.
         outliers: The share of the numeric columns that have outliers.
         class_entropy: The entropy of the class, in bits.
         mutual_information: The mean information that a nominal column gives about the class.
@@ -57,7 +71,8 @@ def meta_features(X: Any, y: Any, sample_weight: Any = None) -> MetaFeatures:
     data = examples(X, y, sample_weight).labelled()
     cells, classes, weights = data.X.cells, data.y, data.weights
     is_nominal = np.array([attribute.labels is not None for attribute in data.X.attributes])
-    nominal, numeric = cells.T[is_nominal], cells.T[~is_nominal]
+    nominal = cells.T[is_nominal]
+    numeric = cells.T[~is_nominal]
     return MetaFeatures(
         rows=float(weights.sum()),
         nominal=float(is_nominal.mean()),
@@ -78,8 +93,9 @@ def has_outliers(column: Array, weights: Array) -> bool:
     """
     if np.isinf(column).any():
         return True
-    order = column.argsort()[: np.count_nonzero(~np.isnan(column))]  # gaps sort last
-    values, weights = _scaled(column.take(order)), weights.take(order)
+    order = column.argsort()[: np.count_nonzero(~np.isnan(column))]  # missing values sort last
+    values = _scaled(column[order])
+    weights = weights[order]
     total = weights.sum()
     running = np.clip(weights.cumsum(), TRIMMED * total, (1 - TRIMMED) * total)
     trimmed = np.diff(running, prepend=TRIMMED * total)  # what is left of each row's weight
@@ -93,12 +109,14 @@ def mutual_information(column: Array, classes: Array, weights: Array) -> float:
         >>> mutual_information(np.array([0, 0, 1, 1]), np.array([1, 1, 0, 0]), np.ones(4))
         1.0
     """
+    from scipy.sparse import csr_array  # a table of many values by many classes is mostly empty
+
     known = ~np.isnan(column)
-    values, c, weights = column[known].astype(np.intp), classes[known], weights[known]
-    pairs = values * (classes.max() + 1) + c
-    pairs = renumber(pairs, int(pairs.max(initial=0)) + 1)[1]  # only those that occur take room
-    of_value, of_class, of_both = (entropy(np.bincount(k, weights)) for k in (values, c, pairs))
-    return max(float(of_value + of_class - of_both), 0.0)
+    if not known.any():
+        return 0.0
+    table = csr_array((weights[known], (column[known].astype(int), classes[known])))
+    information = entropy(table.sum(axis=1)) + entropy(table.sum(axis=0)) - entropy(table.data)
+    return max(float(information), 0.0)
 
 
 def canonical_correlation(numbers: Array, classes: Array, weights: Array) -> float:
@@ -129,9 +147,119 @@ def _scaled(numbers: Array) -> Array:
 
 
 def _variance(values: Array, weights: Array) -> float:
-    shares, values = weights / (weights.sum() + TINY), values - values[:1]  # a constant is 0
+    shares = weights / (weights.sum() + TINY)
+    values = values - values[:1]  # so that a constant has a variance of exactly 0
     return float(shares @ (values - shares @ values) ** 2)
 
 
 def _mean(values: list[Any]) -> float:
     return float(np.mean(values)) if values else 0.0
+
+
+@dataclass(frozen=True, eq=False)
+class Experience:
+    """Past results: what some data sets were like, and how accurate each learner was on them.
+
+    As a CSV file it has a row for each data set: its name, its seven meta-features, and then each
+    learner's accuracy. `python -m tests.meta.record` writes the two files that come with mlref.
+
+    Attributes:
+        data: The names of the data sets.
+        features: Their meta-features, shape `(data sets, 7)`.
+        models: The names of the learners.
+        accuracy: Shape `(data sets, learners)`.
+    """
+
+    data: Sequence[str]
+    features: Array
+    models: Sequence[str]
+    accuracy: Array
+
+    def __post_init__(self) -> None:
+        if len(self.models) < 2 or not self.data:
+            raise InputError(
+                "A ranking needs the results of two learners on at least one data set."
+            )
+        if any(len(set(names)) < len(names) for names in (self.data, self.models)):
+            raise InputError("Give each data set, and each learner, a name of its own.")
+        if not (is_share := (self.accuracy >= 0) & (self.accuracy <= 1)).all():
+            d, m = np.argwhere(~is_share)[0]
+            raise InputError(
+                f"Every result must be an accuracy from 0 to 1, but that of {self.models[m]!r} on "
+                f"{self.data[d]!r} is {self.accuracy[d, m]:g}. Mend it, or leave one of them out."
+            )
+        if not (is_sound := (self.features >= 0) & (self.features < np.inf)).all():
+            name = self.data[np.argwhere(~is_sound)[0, 0]]
+            raise InputError(f"The meta-features of {name!r} must be numbers from 0 up.")
+
+    @classmethod
+    def of(cls, data: Mapping[str, Any], results: Any) -> "Experience":
+        """Your own results.
+
+        Args:
+            data: By name, each `Dataset` or `(X, y)` pair.
+            results: The `Comparison` that `mlref.evaluation.compare` gave for them, or a dict that
+                has each learner's accuracies, in the order of `data`.
+        """
+        if isinstance(results, Comparison):
+            if results.metric != "accuracy":
+                raise InputError(f"The ranking is by accuracy, not by {results.metric}.")
+            results = dict(zip(results.models, results.means(list(data)).T, strict=True))
+        if not isinstance(results, Mapping) or any(
+            np.shape(scores) != (len(data),) for scores in results.values()
+        ):
+            raise InputError(f"results must have {len(data)} accuracies for each learner's name.")
+        pairs = ((d.X, d.y) if isinstance(d, Dataset) else d for d in data.values())
+        features = np.array([meta_features(*pair) for pair in pairs])
+        return cls(list(data), features, list(results), np.array([*results.values()], float).T)
+
+    @classmethod
+    def read(cls, source: FilePath = "bundled") -> "Experience":
+        """A CSV file, or `"bundled"` or `"uci"`."""
+        path = TABLES.get(str(source), Path(source))
+        if not path.exists():
+            raise no_such("file or table of experience", source, TABLES)
+        data, columns, numbers = read_scores(path)
+        found = match_labels(MetaFeatures._fields, columns)
+        if len(features := [place for place in found if place is not None]) < len(found):
+            raise InputError(
+                f"After the data sets' names, {source} must have the columns "
+                f"{listing(MetaFeatures._fields)}. mlref meta record adds them to your results."
+            )
+        models = [name for place, name in enumerate(columns) if place not in features]
+        try:
+            return cls(data, numbers[:, features], models, np.delete(numbers, features, axis=1))
+        except InputError as error:
+            raise InputError(f"{source}: {error}") from None
+
+    def without(self, name: str) -> "Experience":
+        """All the other data sets."""
+        if name not in self.data:
+            raise no_such("data set", name, self.data)
+        others = [d for d, other in enumerate(self.data) if other != name]
+        names = [self.data[d] for d in others]
+        return Experience(names, self.features[others], self.models, self.accuracy[others])
+
+
+def read_scores(path: Path) -> tuple[list[str], list[str], Array]:
+    """The row names, column names and numbers of a CSV file. An empty cell is NaN.
+
+    The row names are in the column `data`, or else in the first. A row called `Average` or the like
+    is left out.
+    """
+    reading = Reading(Options(header=True))
+    (sheet,) = read_sheets(path, reading)
+    columns = list(sheet.columns)
+    if len(columns) < 2 or not columns[0].rows:
+        raise InputError(
+            f"{path} must have a row of headings, and then a name and some numbers for each data "
+            "set, as mlref compare --output writes."
+        )
+    names = columns.pop(match_labels(["data"], [column.name for column in columns])[0] or 0)
+    interpreter = Interpreter(sheet, reading)
+    numbers = np.array([interpreter.numbers(column, forced=True)[1] for column in columns])
+    for place, row in np.argwhere(np.isnan(numbers)).tolist():
+        if columns[place].cells[row].strip():
+            raise columns[place].error(row, "is not a number. Correct it, or delete the column.")
+    rows = {row: name.strip() for row, name in enumerate(names.cells) if not means_totals(name)}
+    return list(rows.values()), [column.name for column in columns], numbers.T[list(rows)]

@@ -3,11 +3,12 @@ algorithms: using IBL and meta-learning on accuracy and time results", Machine L
 
 This is nearest neighbours one level up: a whole data set is a row, and its meta-features are the
 columns. Find the $k$ past data sets that are most like the new one, and rank the learners by how
-they did there. No learner is run.
+they did there. No learner is run. `check_ranking` tests the advice as the paper does.
 
 Our choices: only accuracy counts, which is the paper's ratio with its price on time set to 0; an
 accuracy below 0.001 is raised to that, so that ratios exist; and a meta-feature on which all past
-data sets agree is left out of the distance.
+data sets agree is left out of the distance. Of data sets that are equally near, the earlier is
+taken; learners that tie share the mean of their ranks; and a missing accuracy is refused.
 """
 
 from dataclasses import dataclass
@@ -16,14 +17,15 @@ from typing import Any
 import numpy as np
 
 from mlref.backend import Array
+from mlref.criteria import TINY
 from mlref.errors import InputError, require
-from mlref.evaluation.ranks import rank
-from mlref.meta.experience import Experience
-from mlref.meta.features import MetaFeatures, meta_features
+from mlref.evaluation import Verdict, rank, wilcoxon
+from mlref.meta.features import Experience, MetaFeatures, meta_features
 from mlref.working import Figures, Formula, Step, Working, abridged, amount, decimal
 
 K = 3
 _LEAST_ACCURACY = 0.001
+METHODS = ["nearest data sets", "average ranking"]
 
 
 def differences(new: Array, past: Array) -> Array:
@@ -93,7 +95,8 @@ class Advice:
     @property
     def brief(self) -> Working:
         """The ranking, beside the accuracies that it comes from."""
-        past, rows = self.experience, []
+        past = self.experience
+        rows = []
         for model, place in self.ranks.items():
             m = past.models.index(model)
             figures = map(decimal, [self.ratios[m], *past.accuracy[self.nearest, m]])
@@ -109,7 +112,8 @@ class Advice:
     @property
     def working(self) -> Working:
         """The meta-features, the distances, and then the ranking."""
-        past, names = self.experience.features, [*self.neighbours]
+        past = self.experience.features
+        names = list(self.neighbours)
         table = np.column_stack([self.features, *past[self.nearest], np.ptp(past, axis=0)])
         sums = [
             Formula(f"distance from {name}", [" + ".join(map(decimal, terms))], terms.sum())
@@ -125,10 +129,10 @@ class Advice:
 
 def features_table(names: list[str], features: Any) -> Figures:
     """Some data sets' meta-features, with a column for each data set."""
-    rows = [
-        [field.replace("_", " "), *map(amount if field == "rows" else decimal, values)]
-        for field, values in zip(MetaFeatures._fields, np.transpose(features), strict=True)
-    ]
+    rows = []
+    for field, values in zip(MetaFeatures._fields, np.transpose(features), strict=True):
+        label = "missing values" if field == "gaps" else field.replace("_", " ")
+        rows.append([label, *map(amount if field == "rows" else decimal, values)])
     return Figures(["meta-feature", *names], rows)
 
 
@@ -149,3 +153,64 @@ def rank_learners(X: Any, y: Any, experience: Experience | None = None, k: int =
     if not isinstance(experience, Experience | None):
         raise InputError(f"experience must be as Experience.read gives it, not {experience!r}.")
     return Advice.of(meta_features(X, y), experience or Experience.read(), k)
+
+
+def spearman(a: Array, b: Array) -> float:
+    """The correlation between two lists' ranks (Spearman, 1904); 0 if either is all one value.
+
+    Examples:
+        >>> print(f"{spearman([1, 2, 3, 4], [1, 3, 2, 4]):.1f}")
+        0.8
+    """
+    a, b = (rank(values) - (len(values) + 1) / 2 for values in (a, b))
+    return float(a @ b / (np.sqrt((a @ a) * (b @ b)) + TINY))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Check:
+    """The result of `check_ranking`. Each array has a row for each data set, and two columns: for
+    the nearest data sets, and for the average ranking.
+
+    Attributes:
+        correlations: Spearman's correlation between the advice and the true order.
+        losses: How much less accurate the first choice was than the best learner.
+    """
+
+    correlations: Array
+    losses: Array
+
+    @property
+    def verdict(self) -> Verdict:
+        """Wilcoxon's test of whether the two methods' correlations differ."""
+        return wilcoxon(*self.correlations.T, names=METHODS)
+
+    @property
+    def working(self) -> Working:
+        """The means, and the test."""
+        means = zip(METHODS, self.correlations.mean(axis=0), self.losses.mean(axis=0), strict=True)
+        rows = [[method, decimal(rho), decimal(loss)] for method, rho, loss in means]
+        table = Figures(["advice", "mean correlation", "accuracy lost by the first choice"], rows)
+        title = f"Leaving out each of {len(self.losses):,} data sets"
+        return Working(title, [table, self.verdict.brief])
+
+    def __repr__(self) -> str:
+        return repr(self.working)
+
+
+def check_ranking(experience: Experience, k: int = K) -> Check:
+    """Leave out each data set in turn, and compare the advice for it with the true order.
+
+    The baseline is the **average ranking**, by mean rank over all the other data sets, which does
+    not look at the new one at all. Meta-features are worth having only if they beat it.
+    """
+    if len(experience.data) < 3:
+        raise InputError("To leave out one data set at a time, the experience needs at least 3.")
+    ranks = np.array([rank(-accuracy) for accuracy in experience.accuracy])
+    correlations, losses = [], []
+    for d, (name, truth) in enumerate(zip(experience.data, experience.accuracy, strict=True)):
+        nearest = Advice.of(MetaFeatures(*experience.features[d]), experience.without(name), k)
+        rank_elsewhere = ranks.sum(axis=0) - ranks[d]
+        advice = nearest.ratios, -rank_elsewhere  # in both, more is better
+        correlations.append([spearman(scores, truth) for scores in advice])
+        losses.append([truth.max() - truth[scores.argmax()] for scores in advice])
+    return Check(np.array(correlations), np.array(losses))

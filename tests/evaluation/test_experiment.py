@@ -51,10 +51,10 @@ def test_a_lower_loss_wins():
 
 
 class Fragile(C45):
-    def _fit(self, training, log=None):
+    def _fit(self, training, trace):
         if len(training.header.classes) == 3:
             raise ZeroDivisionError("three\nclasses")
-        super()._fit(training, log)
+        super()._fit(training, trace)
 
 
 def test_a_failure_loses_as_little_as_it_can():

@@ -8,7 +8,7 @@ from mlref.cli.meta import experience_csv
 from mlref.cli.models import make_model
 from mlref.evaluation import compare
 from mlref.meta import Experience
-from mlref.meta.experience import TABLES
+from mlref.meta.features import TABLES
 from tests.shared import SHARED
 
 MODELS = ["c45", "cart", "naive-bayes", "tan", "knn", "lda", "maxent", "bagging", "adaboost"]

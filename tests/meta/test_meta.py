@@ -13,8 +13,7 @@ from mlref.bayes import NaiveBayes
 from mlref.evaluation import compare
 from mlref.linear import LDA
 from mlref.meta import Advice, Experience, MetaFeatures, check_ranking, meta_features, rank_learners
-from mlref.meta.checking import spearman
-from mlref.meta.ranking import mean_ratios
+from mlref.meta.ranking import mean_ratios, spearman
 from mlref.trees import C45
 from tests.generate import random_table
 from tests.meta.record import REAL, measure

@@ -13,8 +13,8 @@ from scipy import stats
 from mlref import InputError
 from mlref import evaluation as ev
 from mlref.display.comparison_charts import critical_difference_diagram, joined
-from mlref.evaluation.ranks import rank
-from mlref.evaluation.signs import chance_of_at_most
+from mlref.evaluation import rank
+from mlref.evaluation.significance.rank_tests import chance_of_at_most
 
 AUC = ev.published_scores("demsar-auc")
 TABLE = np.column_stack(list(AUC.values()))

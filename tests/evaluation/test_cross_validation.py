@@ -26,10 +26,10 @@ from mlref.evaluation import (
     bootstrap_632,
     compare,
     cross_validate,
+    fitting,
     holdout,
     learning_curve,
     leave_one_out,
-    material,
 )
 from mlref.preprocessing import EqualWidth
 from mlref.trees import C45, CART
@@ -153,9 +153,9 @@ def test_a_value_or_class_that_only_test_rows_have_is_unknown_to_the_fit():
 
     @dataclass(eq=False)
     class Spy(C45):
-        def _fit(self, training, log=None):
+        def _fit(self, training, trace):
             headers.append(training.header)
-            super()._fit(training, log)
+            super()._fit(training, trace)
 
     leave_one_out(Spy(), X, y)
     assert [h.attributes[0].labels for h in headers[5:]] == [
@@ -167,8 +167,8 @@ def test_a_value_or_class_that_only_test_rows_have_is_unknown_to_the_fit():
 @pytest.mark.parametrize("make", [dict, pd.DataFrame, pl.DataFrame, pa.table])
 def test_frames_are_encoded_once_for_us_and_left_alone_for_others(make, monkeypatch):
     X, y = make({"colour": ["red", "blue"] * 10, "size": [1.0] * 20}), ["a", "b"] * 10
-    calls, as_table = [], material.as_table
-    monkeypatch.setattr(material, "as_table", lambda X: calls.append(X) or as_table(X))
+    calls, as_table = [], fitting.as_table
+    monkeypatch.setattr(fitting, "as_table", lambda X: calls.append(X) or as_table(X))
     assert (compare({"a": C45(), "b": CART(pruning=None)}, (X, y), 4, 2).means() == 1).all()
     assert len(calls) == 1
     if make in (pd.DataFrame, pl.DataFrame):

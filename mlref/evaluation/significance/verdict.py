@@ -1,11 +1,15 @@
 """What a significance test reports, and the steps that all the tests share.
 
+A test starts from the *null hypothesis* that the learners are equally good, and computes a
+statistic. The *p-value* is the chance of one at least as extreme, if the null hypothesis is true.
+When that is below the significance *level*, the null hypothesis is rejected.
+
 In every test higher scores are better, so negate a loss first. A difference is A minus B, and a
 p-value is two-sided unless the test has only one tail.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -13,13 +17,15 @@ import numpy as np
 
 from mlref.backend import Array
 from mlref.errors import InputError, require
-from mlref.evaluation.estimate import Estimate
+from mlref.evaluation import narration
+from mlref.evaluation.cross_validation import Estimate
 from mlref.working import Step, Working
 
 DECIMALS = 10
 """Scores are compared to this many decimals, so that rounding makes no differences or ties."""
 
 Names = Sequence[str]
+Narration = Callable[[], list[Step]]
 
 
 class Effect(NamedTuple):
@@ -36,11 +42,11 @@ class Verdict:
     Attributes:
         test: The test's name.
         statistic: The number that it computes.
-        pvalue: The chance of a statistic at least this extreme, if there were no real difference.
+        pvalue: The chance of a statistic at least this extreme, under the null hypothesis.
         effect: What the effect size measures, and its value.
-        level: The p-value below which a difference is declared.
+        level: The p-value below which the null hypothesis is rejected.
         conclusion: What may be concluded, and what may not.
-        steps: The calculation.
+        narrate: Puts the values that the test computed into words, when `steps` is asked for.
     """
 
     test: str
@@ -49,7 +55,7 @@ class Verdict:
     effect: Effect
     level: float
     conclusion: str
-    steps: Sequence[Step]
+    narrate: Narration
 
     def __post_init__(self) -> None:
         check_level(self.level)
@@ -61,34 +67,34 @@ class Verdict:
 
     @property
     def significant(self) -> bool:
-        """Whether the test rejects "there is no difference"."""
+        """Whether the test rejects the null hypothesis."""
         return self.pvalue < self.level
+
+    @property
+    def figures(self) -> str:
+        """The statistic, the p-value and the effect size, in words."""
+        return narration.figures(self)
 
     @property
     def summary(self) -> str:
         """The test and its figures in one line."""
-        return f"{self.test}: {self._figures()}"
+        return f"{self.test}: {self.figures}"
 
-    def _figures(self) -> str:
-        return (
-            f"statistic {figure(self.statistic)}, p = {self.pvalue:.3g}, "
-            f"{self.effect.name} {figure(self.effect.size)}."
-        )
+    @property
+    def steps(self) -> list[Step]:
+        """The calculation."""
+        return self.narrate()
 
     @property
     def working(self) -> Working:
-        """The calculation, step by step."""
+        """The calculation step by step, and the conclusion."""
         values = {"statistic": self.statistic, "pvalue": self.pvalue, "effect": self.effect.size}
         return Working(self.test, [*self.steps, self.conclusion], values)
 
     @property
     def brief(self) -> Working:
         """The figures and the conclusion, without the steps."""
-        return Working(self.test, [self._findings(), self.conclusion])
-
-    def _findings(self) -> Step:
-        text = self._figures()
-        return text[0].upper() + text[1:]
+        return Working(self.test, [self.figures[0].upper() + self.figures[1:], self.conclusion])
 
     def __repr__(self) -> str:
         return repr(self.brief)
@@ -102,8 +108,8 @@ def check_level(level: float) -> None:
     require("level", level, above=0, at_most=0.5)
 
 
-def conclude(pvalue: float, level: float, lead: float, names: Names, limit: str) -> str:
-    """What follows about two learners. `lead` is positive if the first is ahead."""
+def conclude(pvalue: float, level: float, lead: float, names: Names, caveat: str) -> str:
+    """What follows about two learners. `lead` is positive if A is ahead; `caveat` comes last."""
     check_level(level)
     if pvalue >= level:
         finding = (
@@ -115,7 +121,7 @@ def conclude(pvalue: float, level: float, lead: float, names: Names, limit: str)
     else:
         winner, loser = names if lead > 0 else names[::-1]
         finding = f"{winner} is better than {loser} at the {level:g} level."
-    return f"{finding} {limit}"
+    return f"{finding} {caveat}"
 
 
 def differences(a: Any, b: Any) -> Array:
@@ -129,7 +135,8 @@ def differences(a: Any, b: Any) -> Array:
         pairs = zip(a.splits, b.splits, strict=False)
         if not all(np.array_equal(mine.test, theirs.test) for mine, theirs in pairs):
             raise InputError("A paired test needs the same splits: use the same random_state.")
-    a, b = (as_scores(s.scores() if isinstance(s, Estimate) else s) for s in (a, b))
+    a = as_scores(a.scores() if isinstance(a, Estimate) else a)
+    b = as_scores(b.scores() if isinstance(b, Estimate) else b)
     if a.shape != b.shape or a.size < 2:
         raise InputError(
             "A paired test needs two or more scores from each learner, in pairs, but the scores "
@@ -139,7 +146,7 @@ def differences(a: Any, b: Any) -> Array:
 
 
 def as_scores(scores: Any) -> Array:
-    """Scores as an array of finite floats."""
+    """Scores as an array of floats. A missing or infinite one is refused."""
     try:
         array = np.asarray(scores, dtype=float)
     except (TypeError, ValueError):
@@ -149,37 +156,6 @@ def as_scores(scores: Any) -> Array:
     return array
 
 
-def standardised(difference: float, spread: float) -> float:
-    """A ratio that is 0 if there is no difference, and infinite if there is one but no spread."""
-    if spread > 0:
-        return float(difference / spread)
-    return math.copysign(math.inf, difference) if difference else 0.0
-
-
-def normal_pvalue(z: float) -> float:
-    """The chance that a standard normal is further from 0 than `z`.
-
-    Examples:
-        >>> round(normal_pvalue(1.96), 3)
-        0.05
-    """
-    from scipy.special import ndtr
-
-    return float(2 * ndtr(-abs(z)))
-
-
-def coin_pvalue(heads: int, tails: int) -> float:
-    """The chance that a fair coin splits at least this unevenly.
-
-    Examples:
-        >>> round(coin_pvalue(11, 3), 4)
-        0.0574
-    """
-    from scipy.special import bdtr
-
-    return 1.0 if heads == tails else min(float(2 * bdtr(min(heads, tails), heads + tails, 0.5)), 1)
-
-
-def figure(value: float) -> str:
-    """A number to four digits, as a working shows it."""
-    return f"{value + 0:.4g}".replace("-", "−", int(value < 0))
+def over_zero(numerator: float) -> float:
+    """A statistic whose denominator is 0. It is 0 if there is no difference, and else infinite."""
+    return math.copysign(math.inf, numerator) if numerator else 0.0

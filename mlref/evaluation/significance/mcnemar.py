@@ -1,36 +1,29 @@
 """Comparing two fitted classifiers on one test set (Dietterich, 1998).
 
-Both tests start from a table of the test rows:
+The null hypothesis is that they have the same error rate. Both tests count the test rows like this:
 
 |         | B wrong  | B right  |
 |---------|----------|----------|
 | A wrong | $n_{00}$ | $n_{01}$ |
 | A right | $n_{10}$ | $n_{11}$ |
+
+Our choices: if the two never disagree, the statistic is 0 and $p = 1$. A row whose true class is
+missing is left out.
 """
 
 import math
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from mlref.backend import Array
 from mlref.errors import InputError
-from mlref.evaluation.marking import mark
-from mlref.evaluation.verdict import (
-    Effect,
-    Names,
-    Verdict,
-    as_scores,
-    coin_pvalue,
-    conclude,
-    figure,
-    normal_pvalue,
-    standardised,
-)
+from mlref.evaluation import narration
+from mlref.evaluation.predictions import mark
+from mlref.evaluation.significance.rank_tests import coin_pvalue, normal_pvalue
+from mlref.evaluation.significance.verdict import Effect, Names, Verdict, as_scores, conclude
 from mlref.kernels.counting import count
-from mlref.working import Figures, Formula, Step
-
-_LIMIT = "This is about these two fitted classifiers: another training set might change it."
 
 
 def mcnemar(
@@ -60,21 +53,17 @@ def mcnemar(
     """
     from scipy.special import chdtrc
 
-    table = _table(y, a, b)
+    table = _contingency_table(y, a, b)
     (_, n01), (n10, _) = table.tolist()
     chi2 = (abs(n01 - n10) - 1) ** 2 / (n01 + n10) if n01 + n10 else 0.0
     pvalue = coin_pvalue(n01, n10) if exact else float(chdtrc(1, chi2))
 
-    steps: list[Step] = [
-        Formula("chi-square", [f"(|{n01} − {n10}| − 1)² / ({n01} + {n10})"], chi2)
-        if n01 + n10
-        else "They never disagree, so chi-square is 0.",
-        f"A fair coin splits {n01 + n10} tosses at least this unevenly with p = {pvalue:.3g}."
-        if exact
-        else f"With 1 degree of freedom, p = {pvalue:.3g}.",
-    ]
     test = "McNemar's exact test" if exact else "McNemar's test"
-    return _verdict(test, chi2, pvalue, table, steps, level, names, _LIMIT)
+    effect = Effect("difference in accuracy", (n10 - n01) / int(table.sum()))
+    caveat = "This is about these two fitted classifiers: another training set might change it."
+    conclusion = conclude(pvalue, level, effect.size, names, caveat)
+    narrate = partial(narration.mcnemar, table, names, chi2, pvalue, exact)
+    return Verdict(test, chi2, pvalue, effect, level, conclusion, narrate)
 
 
 def difference_of_proportions(
@@ -90,26 +79,23 @@ def difference_of_proportions(
         >>> round(difference_of_proportions([[0, 40], [60, 0]]).statistic, 4)
         -2.8284
     """
-    table = _table(y, a, b)
+    table = _contingency_table(y, a, b)
     (n00, n01), (n10, _) = table.tolist()
     n = int(table.sum())
-    p_a, p_b = (n00 + n01) / n, (n00 + n10) / n
+    p_a = (n00 + n01) / n
+    p_b = (n00 + n10) / n
     p = (p_a + p_b) / 2
-    z = standardised(p_a - p_b, math.sqrt(2 * p * (1 - p) / n))
+    z = (p_a - p_b) / math.sqrt(2 * p * (1 - p) / n) if p_a != p_b else 0.0
     pvalue = normal_pvalue(z)
 
-    spread = f"√(2 × {figure(p)} × {figure(1 - p)} / {n})"
-    steps: list[Step] = [
-        Formula(f"error of {names[0]}", [f"{n00 + n01}/{n}"], p_a),
-        Formula(f"error of {names[1]}", [f"{n00 + n10}/{n}"], p_b),
-        Formula("z", [f"({figure(p_a)} − {figure(p_b)}) / {spread}"], z),
-        f"From the normal distribution, p = {pvalue:.3g}.",
-    ]
-    limit = "The test wrongly takes the two error rates to be independent: prefer McNemar's."
-    return _verdict("Difference of proportions", z, pvalue, table, steps, level, names, limit)
+    effect = Effect("difference in accuracy", (n10 - n01) / n)
+    caveat = "The test wrongly takes the two error rates to be independent: prefer McNemar's."
+    conclusion = conclude(pvalue, level, effect.size, names, caveat)
+    narrate = partial(narration.proportions, table, names, p_a, p_b, p, z, pvalue)
+    return Verdict("Difference of proportions", z, pvalue, effect, level, conclusion, narrate)
 
 
-def _table(y: Any, a: Any, b: Any) -> Array:
+def _contingency_table(y: Any, a: Any, b: Any) -> Array:
     if a is not None and b is not None:
         right = [(m.truth == m.guess).astype(int) for m in (mark(y, a), mark(y, b))]
         return count(right, (2, 2)).astype(int)
@@ -121,21 +107,3 @@ def _table(y: Any, a: Any, b: Any) -> Array:
         "Give the true classes and both classifiers' predictions, or else one table of whole "
         "counts: [[both wrong, only A wrong], [only B wrong, both right]]."
     )
-
-
-def _verdict(
-    test: str,
-    statistic: float,
-    pvalue: float,
-    table: Array,
-    steps: list[Step],
-    level: float,
-    names: Names,
-    limit: str,
-) -> Verdict:
-    (a, b), lead = names, float((table[1, 0] - table[0, 1]) / table.sum())
-    rows = [[f"{a} wrong", *map(str, table[0])], [f"{a} right", *map(str, table[1])]]
-    counts = Figures(["", f"{b} wrong", f"{b} right"], rows)
-    effect = Effect("difference in accuracy", lead)
-    conclusion = conclude(pvalue, level, lead, names, limit)
-    return Verdict(test, statistic, pvalue, effect, level, conclusion, [counts, *steps])
