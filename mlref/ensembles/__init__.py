@@ -1,13 +1,12 @@
 """Classifiers that are built around other classifiers."""
 
-from mlref.ensembles.adaboost import AdaBoost
-from mlref.ensembles.bagging import Bagging
+from mlref.ensembles.adaboost import AdaBoost, reweighted, say, weighted_error
+from mlref.ensembles.bagging import Bagging, PCTBagging
 from mlref.ensembles.minimum_cost import MinimumCost
 from mlref.ensembles.partitions import Partitioned
-from mlref.ensembles.pct_bagging import PCTBagging
 from mlref.ensembles.resampled import Resampled
-from mlref.ensembles.stacking import Stacking
-from mlref.ensembles.voting import Voting
+from mlref.ensembles.stacking import Stacking, fit_and_ask
+from mlref.ensembles.voting import Voting, majority_error
 
 LEARNERS = {
     "voting": Voting,
@@ -30,4 +29,9 @@ __all__ = [
     "Resampled",
     "Stacking",
     "Voting",
+    "fit_and_ask",
+    "majority_error",
+    "reweighted",
+    "say",
+    "weighted_error",
 ]

@@ -1,8 +1,14 @@
 r"""AdaBoost (Freund and Schapire, 1997, "A decision-theoretic generalization of on-line learning
 and an application to boosting"; for many classes, Zhu, Zou, Rosset and Hastie, 2009).
 
-Fit a learner again and again. After each round, the rows that it got wrong are made heavier, so the
-next member attends to them. The members then vote, and the fewer errors one made, the more its say.
+Fit a learner again and again. In each round:
+
+1. Fit a member to the weighted rows.
+2. Find its **error**, the share of the weight that is on the rows it gets wrong.
+3. Give it a **say**, which is the larger the smaller its error.
+4. Make the rows that it got wrong heavier, so that the next member attends to them.
+
+To classify a row, each member votes for one class, with its say.
 
 Freund and Schapire's **M1** needs each member to be right on over half the weight. Zhu and others'
 **SAMME** asks only that it beats guessing among the $K$ classes. With two classes they are one.
@@ -11,27 +17,28 @@ The details are those of Weka's AdaBoostM1. The weights keep their first total, 
 they are numbers of rows. A member with no errors, or too many, ends the boosting and is dropped,
 unless it is the first, which then answers alone. Probabilities are in proportion to $e^{votes}$.
 
-Our choice: the default tries M1, which suits strong learners better, and starts again with SAMME
-if a member proves too weak.
+Our choices: the default tries M1, which suits strong learners better, and starts again with SAMME
+if a member proves too weak. A tied vote goes to the class declared first. Missing values are left
+to the members.
 """
 
 import math
 from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from mlref.backend import Array
-from mlref.criteria import TOLERANCE, shares
+from mlref.criteria import TOLERANCE
 from mlref.data import Examples
 from mlref.ensembles import narration
-from mlref.ensembles.committee import choices, outline, roll
-from mlref.errors import no_such, require
+from mlref.ensembles.voting import A_LEARNER, choices
 from mlref.estimator import Classifier, inner_model
+from mlref.logs import softmax
 from mlref.progress import as_part
+from mlref.settings import parameter
 from mlref.trees import C45
-from mlref.working import Step, Working, decimal
-
-VARIANTS = ("auto", "m1", "samme")
+from mlref.working import Trace, Working
 
 
 def weighted_error(weights: Array, wrong: Array) -> float:
@@ -67,16 +74,20 @@ def reweighted(weights: Array, wrong: Array, alpha: float) -> Array:
     return raised * (weights.sum() / raised.sum())
 
 
+class Round(NamedTuple):
+    """What one round gave. The member that ends the boosting has a say of 0."""
+
+    member: Classifier
+    n_wrong: int
+    error: float
+    say: float
+
+
 @dataclass(eq=False, repr=False, kw_only=True)
 class AdaBoost(Classifier):
     """A weighted vote of models, each fitted with more weight on the rows that the last got wrong.
 
     The fitted `members_` had the weighted `errors_`, and their votes are worth `says_`.
-
-    Attributes:
-        model: The learner; C4.5 by default.
-        rounds: The most members.
-        variant: `"m1"`; `"samme"`; or `"auto"`, which is M1 unless a member is too weak for it.
 
     Examples:
         >>> weather = mlref.datasets.load("weather")
@@ -86,87 +97,77 @@ class AdaBoost(Classifier):
           2: error 0.278, say 0.956, 3 leaves, first testing outlook
     """
 
-    model: Classifier | None = None
-    rounds: int = 10
-    variant: str = "auto"
+    model: Classifier | None = parameter(
+        None, "The learner. By default it is C4.5.", such_as=A_LEARNER
+    )
+    rounds: int = parameter(10, "The most members that are fitted.", at_least=1)
+    variant: Literal["auto", "m1", "samme"] = parameter(
+        "auto", "Which algorithm. `auto` is M1, unless a member is too weak for it."
+    )
 
     name = "AdaBoost"
     default_model = C45
 
-    def _fit(self, training: Examples, log: narration.Rounds | None = None) -> None:
-        require("rounds", self.rounds, at_least=1, whole=True)
-        if self.variant not in VARIANTS:
-            raise no_such("variant of AdaBoost called", self.variant, VARIANTS)
-        training = training.labelled()
+    def _fit(self, training: Examples, trace: Trace | None) -> None:
         classes = max(int(np.count_nonzero(training.class_weights)), 2)
-        last_error = self._boost(training, classes if self.variant == "samme" else 2, log)
-        if self.variant == "auto" and classes > 2 and last_error >= 1 / 2 - TOLERANCE:
-            if log:
-                log.start_again(classes)
-            self._boost(training, classes, log)
+        n_steps = len(trace.steps) if trace else 0
+        rounds = self.boost(training, classes if self.variant == "samme" else 2, trace)
+        if self.variant == "auto" and classes > 2 and rounds[-1].error >= 1 / 2 - TOLERANCE:
+            if trace:
+                narration.start_again(trace, n_steps, len(rounds), classes)
+            rounds = self.boost(training, classes, trace)
 
-    def _boost(self, training: Examples, classes: int, log: narration.Rounds | None) -> float:
-        """Run the rounds, and give the last one's error. M1 is the case `classes=2`."""
-        self.members_: list[Classifier] = []
-        self.errors_: list[float] = []
-        self.says_: list[float] = []
-        for number in range(self.rounds):
-            with as_part("Boosting", number, self.rounds):
-                member = inner_model(self).fit_examples(training)
-            wrong = choices(member, training.X.cells) != training.y
-            error = weighted_error(training.weights, wrong)
-            if not TOLERANCE < error < 1 - 1 / classes - TOLERANCE:
-                if number == 0:
-                    self._keep(member, error, 1.0)
-                if log:
-                    log.stop(member, error, classes)
+        kept = [each for each in rounds if each.say > 0]
+        if not kept:  # the first member answers alone
+            kept = [rounds[0]._replace(say=1.0)]
+        self.members_ = [each.member for each in kept]
+        self.errors_ = [each.error for each in kept]
+        self.says_ = [each.say for each in kept]
+
+    def boost(self, training: Examples, classes: int, trace: Trace | None) -> list[Round]:
+        """Run the rounds. M1 is the case `classes=2`."""
+        rows = training.labelled()
+        rounds = []
+        for number in range(1, self.rounds + 1):
+            with as_part("Boosting", number - 1, self.rounds):
+                member = inner_model(self).fit_examples(rows)
+            wrong = choices(member, rows.X.cells) != rows.y
+            error = weighted_error(rows.weights, wrong)
+            if not TOLERANCE < error < 1 - 1 / classes - TOLERANCE:  # perfect, or too weak
+                rounds.append(Round(member, wrong.sum(), error, say=0.0))
                 break
 
             alpha = say(error, classes)
-            self._keep(member, error, alpha)
-            weights = reweighted(training.weights, wrong, alpha)
-            if log:
-                log.round(member, wrong, error, classes, alpha, training.weights, weights)
-            training = training._replace(X=replace(training.X, weights=weights))
-        return error
-
-    def _keep(self, member: Classifier, error: float, alpha: float) -> None:
-        self.members_.append(member)
-        self.errors_.append(error)
-        self.says_.append(alpha)
+            rounds.append(Round(member, wrong.sum(), error, alpha))
+            weights = reweighted(rows.weights, wrong, alpha)
+            if trace:
+                narration.last_round(trace, training, rounds, classes, wrong, rows.weights, weights)
+            rows = rows._replace(X=replace(rows.X, weights=weights))
+        if trace:
+            narration.all_rounds(trace, rounds, classes)
+        return rounds
 
     def _votes(self, cells: Array) -> Array:
         """For each row and class, the total say of the members that pick it."""
-        votes, rows = np.zeros((len(cells), len(self.header_.classes))), np.arange(len(cells))
+        votes = np.zeros((len(cells), len(self.header_.classes)))
         for member, alpha in zip(self.members_, self.says_, strict=True):
-            votes[rows, choices(member, cells)] += alpha
+            votes[np.arange(len(cells)), choices(member, cells)] += alpha
         return votes
 
     def _probabilities(self, cells: Array) -> Array:
         if len(self.members_) == 1:
             return self.members_[0]._probabilities(cells)
-        votes = self._votes(cells)
-        return shares(np.exp(votes - votes.max(axis=1, keepdims=True)))
-
-    def _fit_explained(self, training: Examples, depth: int) -> list[Step]:
-        log = narration.Rounds(training, depth)
-        self._fit(training, log)
-        return log.steps()
+        return softmax(self._votes(cells), axis=1)
 
     def _explain_row(self, cells: Array) -> Working:
         if len(self.members_) == 1:
             return self.members_[0]._explain_row(cells)
         picks = np.concatenate([choices(member, cells) for member in self.members_])
-        votes, answer = self._votes(cells)[0], self._probabilities(cells)[0]
+        votes = self._votes(cells)[0]
+        answer = self._probabilities(cells)[0]
         return narration.weighted_vote(self.header_.classes, picks, self.says_, votes, answer)
 
     def to_text(self) -> str:
         """Each member's error, say and size; or the whole member, if there is only one."""
         self.fitted_header()
-        if len(self.members_) == 1:
-            return f"Boosting kept one member, which answers alone.\n{self.members_[0]}"
-        members = [
-            f"error {decimal(error)}, say {decimal(alpha)}, {outline(member)}"
-            for member, error, alpha in zip(self.members_, self.errors_, self.says_, strict=True)
-        ]
-        return roll(f"The weighted vote of {len(members):,} members.", members)
+        return narration.boosted(self.members_, self.errors_, self.says_)

@@ -3,18 +3,23 @@ learning").
 
 If missing an illness costs ten times as much as a false alarm, the best answer is not the likeliest
 class but the one with the least expected cost. The model's probabilities stay as they are.
+
+Our choices: a tie goes to the class declared first, and missing values are left to the model.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from mlref.backend import Array
 from mlref.criteria import first_best
-from mlref.data import Examples, Header
+from mlref.data import Examples
 from mlref.data.costs import cost_matrix
+from mlref.ensembles import narration
+from mlref.ensembles.voting import A_LEARNER
 from mlref.estimator import Classifier, inner_model
+from mlref.settings import parameter
 from mlref.trees import C45
-from mlref.working import Formula, Step, Working, abridged, decimal
+from mlref.working import Trace, Working
 
 
 def expected_costs(probabilities: Array, costs: Array) -> Array:
@@ -29,31 +34,25 @@ def expected_costs(probabilities: Array, costs: Array) -> Array:
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class MinimumCost(Classifier):
-    """A model that predicts the class of least expected cost.
+    """A model that predicts the class of least expected cost."""
 
-    Attributes:
-        model: The learner; C4.5 by default.
-        costs: `{(true, predicted): cost}`, where a mistake that is not listed costs 1; or a matrix
-            with a row for each true class, in the order of `classes_`.
-    """
-
-    model: Classifier | None = None
-    costs: Any = None
+    model: Classifier | None = parameter(
+        None, "The learner. By default it is C4.5.", such_as=A_LEARNER
+    )
+    costs: Any = parameter(
+        None,
+        "The costs, as `{(true, predicted): cost}`, where a mistake that is not listed costs 1; or "
+        "as a matrix with a row for each true class, in the order of `classes_`.",
+    )
 
     name = "Minimum expected cost"
     default_model = C45
 
-    def _costs(self, header: Header) -> Array:
-        """The matrix, in the order of the header's classes."""
-        in_sorted_order = header.classes[header.class_order].tolist()
-        place = header.class_order.argsort()
-        return cost_matrix({} if self.costs is None else self.costs, in_sorted_order)[place][
-            :, place
-        ]
-
-    def _fit(self, training: Examples) -> None:
-        self.costs_ = self._costs(training.header)
-        self.model_ = inner_model(self).fit_examples(training)
+    def _fit(self, training: Examples, trace: Trace | None) -> None:
+        costs = cost_matrix({} if self.costs is None else self.costs, self.classes_.tolist())
+        place = self.header_.class_order.argsort()  # of each of the header's classes in `classes_`
+        self.costs_ = costs[place][:, place]
+        self.model_: Classifier = inner_model(self).fit_examples(training, trace)
 
     def _probabilities(self, cells: Array) -> Array:
         return self.model_._probabilities(cells)
@@ -62,21 +61,11 @@ class MinimumCost(Classifier):
         scale = abs(self.costs_).max() or 1  # so that the unit of cost does not decide ties
         return first_best(-expected_costs(probabilities, self.costs_) / scale, tolerance=1e-12)
 
-    def _fit_explained(self, training: Examples, depth: int) -> list[Step]:
-        self.costs_, self.model_ = self._costs(training.header), inner_model(self)
-        return self.model_.explain_examples(training, depth)
-
     def _explain_row(self, cells: Array) -> Working:
-        p, classes = self._probabilities(cells)[0], self.header_.classes
-        steps: list[Step] = []
-        for label, costs, total in zip(
-            classes, self.costs_.T, expected_costs(p, self.costs_), strict=True
-        ):
-            terms = [f"{decimal(share)} × {cost:g}" for share, cost in zip(p, costs, strict=True)]
-            steps.append(Formula(f"cost of answering {label}", [abridged(terms, " + ")], total))
-        steps.append(f"The prediction is {classes[self._decide(p)]}.")
-        inner = replace(self.model_._explain_row(cells), title="By probability")
-        return Working("Classifying one row", [inner, Working("By cost", steps)], inner.values)
+        p = self._probabilities(cells)[0]
+        expected = expected_costs(p, self.costs_)
+        inner = self.model_._explain_row(cells)
+        return narration.by_cost(inner, self.header_, p, self.costs_, expected, self._decide(p))
 
     def to_text(self) -> str:
         """The model inside. Its leaves show their likeliest class, not their cheapest."""

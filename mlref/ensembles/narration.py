@@ -1,94 +1,188 @@
-"""The working of AdaBoost."""
+"""The workings of the ensembles, and their printed form. Every value was computed elsewhere."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from mlref.backend import Array
 from mlref.criteria import TOLERANCE, first_best
-from mlref.data import Examples
-from mlref.ensembles.committee import outline
+from mlref.data import Examples, Header
 from mlref.estimator import Classifier
-from mlref.preprocessing.phrases import row_numbers, short_table
-from mlref.working import Figures, Formula, Listing, Step, Working, abridged, amount, decimal
+from mlref.induction.learner import TreeLearner
+from mlref.preprocessing.phrases import MOST_LINES, left_out, row_numbers, short_table
+from mlref.working import (
+    Figures,
+    Formula,
+    Listing,
+    Step,
+    Trace,
+    Working,
+    abridged,
+    amount,
+    decimal,
+    fraction,
+    printable,
+)
 
-_MOST_ROWS = 15
-_MOST_LINES = 12
+if TYPE_CHECKING:
+    from mlref.ensembles.adaboost import Round
+
+MOST_WEIGHTS = 15
+MOST_ANSWERS = 8
+LONGEST_MEMBER = 12
 
 
-class Rounds:
-    """Is told of each round. It works through the first `depth`, and lists them all."""
+def titles(members: Sequence[Classifier]) -> list[str]:
+    """What a working calls the members: their numbers and, unless all are alike, their names."""
+    are_alike = len({member.name for member in members}) == 1
+    return [f"{n}" if are_alike else f"{n} {member.name}" for n, member in enumerate(members, 1)]
 
-    def __init__(self, training: Examples, depth: int) -> None:
-        self._numbers = row_numbers(training)[training.y >= 0] + 1
-        self._labels = training.header.classes[training.y[training.y >= 0]]
-        self._depth = depth
-        self._opening: list[Step] = []
-        self._sections: list[Step] = []
-        self._summary: list[list[str]] = []
-        self._ending: list[Step] = []
 
-    def round(
-        self,
-        member: Classifier,
-        wrong: Array,
-        error: float,
-        classes: int,
-        alpha: float,
-        before: Array,
-        after: Array,
-    ) -> None:
-        """A member was kept, and the weights went from `before` to `after`."""
-        number = len(self._summary) + 1
-        self._summary.append([str(number), f"{wrong.sum():,}", decimal(error), decimal(alpha)])
-        if number > self._depth:
-            return
-        text, e = member.to_text(), f"{error:.3g}"
-        extra = f" + ln({classes} − 1)" * (classes > 2)
-        columns = self._numbers, self._labels, wrong, before, after
-        rows = [
-            [str(n), str(label), "wrong" if is_wrong else "right", decimal(old), decimal(new)]
-            for n, label, is_wrong, old, new in zip(*(c[:_MOST_ROWS] for c in columns), strict=True)
-        ]
-        steps: list[Step] = [
-            Listing(text) if text.count("\n") < _MOST_LINES else f"The member: {outline(member)}.",
-            f"It is wrong on {wrong.sum():,} of the {len(wrong):,} rows.",
-            Formula("error", [f"{amount(before @ wrong)}/{amount(before.sum())}"], error),
-            Formula("say", [f"ln((1 − {e}) / {e}){extra}"], alpha),
-            f"The wrong rows' weights are multiplied by exp(say) = {decimal(np.exp(alpha))}, and "
-            "all are scaled back to the same total."
-            + f" These are the first {_MOST_ROWS} rows."
-            * (len(wrong) > _MOST_ROWS),
-            Figures(["row", "class", "answer", "weight", "new weight"], rows),
-        ]
-        values = {"error": error, "say": alpha, "weights": after}
-        self._sections.append(Working(f"Round {number}", steps, values, folded=number > 1))
+def outline(member: Classifier) -> str:
+    """A fitted member in a few words."""
+    if not isinstance(member, TreeLearner):
+        return member.name
+    first = member.root_.attribute
+    return f"{member.n_leaves_:,} leaves, first testing {first.name}" if first else "1 leaf"
 
-    def stop(self, member: Classifier, error: float, classes: int) -> None:
-        """A member ended the boosting."""
-        why = f"has an error of {decimal(error)}, which is not below {decimal(1 - 1 / classes)}"
-        why = "makes no error" if error <= TOLERANCE else why
-        self._ending = [f"The member of round {len(self._summary) + 1} {why}, so boosting stops."]
-        if not self._summary:
-            self._ending += ["It answers alone.", Listing(member.to_text())]
 
-    def start_again(self, classes: int) -> None:
-        """M1 gave up, and SAMME takes over."""
-        self._opening = [
-            f"In round {len(self._summary) + 1}, a member was wrong on at least half of the "
-            "weight, which is too much for M1. So boosting starts again with SAMME, which needs "
-            f"only an error below 1 − 1/{classes}."
-        ]
-        self._sections, self._summary, self._ending = [], [], []
+def roll(heading: str, members: Sequence[str]) -> str:
+    """A numbered line for each of the first members."""
+    lines = [printable(f"{n:>3}: {what}") for n, what in enumerate(members[:MOST_LINES], 1)]
+    return "\n".join([heading, *lines, *left_out(len(members))])
 
-    def steps(self) -> list[Step]:
-        """The working of the whole fit."""
-        if not (rounds := len(self._summary)):
-            return [*self._opening, *self._ending]
-        steps = short_table(["round", "rows wrong", "error", "say"], self._summary, rounds)
-        if rounds > self._depth:
-            steps.append("To work through more rounds, raise depth (--explain-depth).")
-        return [*self._opening, *self._sections, Working("All the rounds", [*steps, *self._ending])]
+
+def _answers_table(members: Sequence[Classifier], classes: Array, answers: Array) -> list[Step]:
+    """A table of the members' answers about one row."""
+    rows = [[title, *map(decimal, p)] for title, p in zip(titles(members), answers, strict=True)]
+    return short_table(["member", *(f"P({c})" for c in classes)], rows, len(rows))
+
+
+# Voting, bagging and partitions
+
+
+def committee(members: Sequence[Classifier], rule: str) -> str:
+    """The rule, and a line for each member."""
+    pooled = "probabilities" if rule == "mean" else "votes"
+    return roll(f"The {rule} of {len(members):,} members' {pooled}.", [*map(outline, members)])
+
+
+def mean_vote(members: Sequence[Classifier], classes: Array, answers: Array, p: Array) -> Working:
+    """The members' answers about one row, and their mean, `p`."""
+    steps = _answers_table(members, classes, answers)
+    for label, column, mean in zip(classes, answers.T, p, strict=True):
+        total = abridged([*map(decimal, column)], " + ")
+        steps.append(Formula(f"P({label})", [f"({total}) / {len(column)}"], mean))
+    steps.append(f"The prediction is {classes[first_best(p)]}.")
+    return Working("Classifying one row", steps, {"probabilities": p})
+
+
+def member_sections(trace: Trace, members: Sequence[Classifier]) -> Sequence[Trace | None]:
+    """Add a folded section for each member's fit, and give the traces that write into them."""
+    sections = [Working(f"Member {title}", folded=True) for title in titles(members)]
+    trace.add(f"Each of the {len(sections):,} members is fitted to all the rows.", *sections)
+    return [replace(trace, steps=section.steps) for section in sections]
+
+
+def samples(trace: Trace, learner: Classifier, drawn: Sequence[Array]) -> None:
+    """The size of each of bagging's samples."""
+    lines = ([str(n), f"{len(s):,}", f"{len(np.unique(s)):,}"] for n, s in enumerate(drawn, 1))
+    trace.add(f"{learner.name} is fitted to each of {len(drawn):,} samples.")
+    trace.add(*short_table(["member", "rows drawn", "different rows"], lines, len(drawn)))
+
+
+def shared_top(trace: Trace, top: TreeLearner, ctc: TreeLearner) -> None:
+    """What PCTBagging keeps of the consolidated tree."""
+    kept, tests = (model.n_nodes_ - model.n_leaves_ for model in (top, ctc))
+    words = f"The heaviest {kept} of its {tests} tests are kept. Each subsample grows the rest."
+    trace.section("The shared top", words, Listing(top.to_text()))
+
+
+def parts(trace: Trace, training: Examples, learner: Classifier, dealt: Sequence[Array]) -> None:
+    """The classes in each part."""
+    lines = (
+        [str(number), f"{len(rows):,}", *map(amount, training.class_weights_of(rows))]
+        for number, rows in enumerate(dealt, 1)
+    )
+    trace.add(
+        f"The rows are dealt into {len(dealt):,} parts, each with its share of every class. "
+        f"{learner.name} is fitted to each part.",
+        *short_table(["part", "rows", *map(str, trace.header.classes)], lines, len(dealt)),
+    )
+
+
+# AdaBoost
+
+
+def last_round(
+    trace: Trace,
+    training: Examples,
+    rounds: Sequence["Round"],
+    classes: int,
+    wrong: Array,
+    before: Array,
+    after: Array,
+) -> None:
+    """A member was kept, and the weights went from `before` to `after`."""
+    if len(rounds) > trace.depth:
+        return
+    member, n_wrong, error, alpha = rounds[-1]
+    shown = np.flatnonzero(training.y >= 0)[:MOST_WEIGHTS]
+    numbers = row_numbers(training)[shown] + 1
+    labels = trace.header.classes[training.y[shown]]
+    rows = [
+        [str(n), str(label), "wrong" if is_wrong else "right", decimal(old), decimal(new)]
+        for n, label, is_wrong, old, new in zip(numbers, labels, wrong, before, after, strict=False)
+    ]
+    text = member.to_text()
+    e = f"{error:.3g}"
+    samme = f" + ln({classes} − 1)" if classes > 2 else ""
+    first = f" These are the first {len(rows)} rows." if len(rows) < len(wrong) else ""
+    steps: list[Step] = [
+        Listing(text) if text.count("\n") < LONGEST_MEMBER else f"The member: {outline(member)}.",
+        f"It is wrong on {n_wrong:,} of the {len(wrong):,} rows.",
+        Formula("error", [fraction(float(before @ wrong), before.sum())], error),
+        Formula("say", [f"ln((1 − {e}) / {e}){samme}"], alpha),
+        f"The wrong rows' weights are multiplied by exp(say) = {decimal(np.exp(alpha))}, and all "
+        f"are scaled back to the same total.{first}",
+        Figures(["row", "class", "answer", "weight", "new weight"], rows),
+    ]
+    values = {"error": error, "say": alpha, "weights": after}
+    trace.add(Working(f"Round {len(rounds)}", steps, values, folded=len(rounds) > 1))
+
+
+def all_rounds(trace: Trace, rounds: Sequence["Round"], classes: int) -> None:
+    """A line for each member that was kept, and why the boosting stopped."""
+    lines = [
+        [str(number), f"{n_wrong:,}", decimal(error), decimal(alpha)]
+        for number, (_, n_wrong, error, alpha) in enumerate(rounds, 1)
+        if alpha > 0
+    ]
+    steps = short_table(["round", "rows wrong", "error", "say"], lines, len(lines))
+    if len(lines) > trace.depth:
+        steps.append("To work through more rounds, raise depth (--explain-depth).")
+    last = rounds[-1]
+    if last.say == 0:
+        why = (
+            f"has an error of {decimal(last.error)}, which is not below {decimal(1 - 1 / classes)}"
+        )
+        why = "makes no error" if last.error <= TOLERANCE else why
+        steps.append(f"The member of round {len(rounds)} {why}, so boosting stops.")
+    if lines:
+        trace.section("All the rounds", *steps)
+    else:
+        trace.add(*steps, "It answers alone.", Listing(last.member.to_text()))
+
+
+def start_again(trace: Trace, since: int, n_rounds: int, classes: int) -> None:
+    """M1 gave up. One sentence replaces the steps that have been added `since` it began."""
+    trace.steps[since:] = [
+        f"In round {n_rounds}, a member was wrong on at least half of the weight, which is too "
+        "much for M1. So boosting starts again with SAMME, which needs only an error below "
+        f"1 − 1/{classes}."
+    ]
 
 
 def weighted_vote(
@@ -98,13 +192,94 @@ def weighted_vote(
     pairs = list(zip(picks.tolist(), map(decimal, says), strict=True))
     rows = [[str(n), str(classes[pick]), alpha] for n, (pick, alpha) in enumerate(pairs, 1)]
     steps = short_table(["member", "picks", "say"], rows, len(rows))
-    for c in np.unique(picks):
+    for c in np.unique(picks).tolist():
         total = abridged([alpha for pick, alpha in pairs if pick == c], " + ")
         steps.append(Formula(f"votes for {classes[c]}", [total], votes[c]))
-    best, terms = first_best(answer), [f"exp({decimal(total)})" for total in votes]
+    best = int(first_best(answer))
+    terms = [f"exp({decimal(total)})" for total in votes]
     share = f"{terms[best]} / ({abridged(terms, ' + ')})"
     steps += [
         Formula(f"P({classes[best]})", [share], answer[best]),
         f"The prediction is {classes[best]}.",
     ]
     return Working("Classifying one row", steps, {"probabilities": answer})
+
+
+def boosted(members: Sequence[Classifier], errors: Sequence[float], says: Sequence[float]) -> str:
+    """A line for each member, or the whole of a lone one."""
+    if len(members) == 1:
+        return f"Boosting kept one member, which answers alone.\n{members[0]}"
+    lines = [
+        f"error {decimal(error)}, say {decimal(alpha)}, {outline(member)}"
+        for member, error, alpha in zip(members, errors, says, strict=True)
+    ]
+    return roll(f"The weighted vote of {len(lines):,} members.", lines)
+
+
+# Stacking
+
+
+def held_out_answers(trace: Trace, table: Examples, members: list[str]) -> None:
+    """The first rows of the meta-learner's table, and how often each member is right in it."""
+    labels = table.header.classes[table.y[:MOST_ANSWERS]]
+    rows = [[str(c), *map(decimal, p)] for c, p in zip(labels, table.X.cells, strict=False)]
+    right = table.y == first_best(table.X.cells.reshape(len(table.y), len(members), -1)).T
+    accuracy = map(decimal, np.average(right, axis=1, weights=table.weights))
+    trace.section(
+        "The held-out answers",
+        "Each member gives its probabilities for the rows of each fold, after learning from the "
+        f"other folds. These are the first {len(rows)} rows.",
+        Figures(["class", *table.X.names], rows),
+        "Alone, the members would be right this often:",
+        Figures(["member", "accuracy"], list(zip(members, accuracy, strict=True))),
+        "Each is then fitted to all the rows, ready for new ones.",
+    )
+
+
+def stacked(
+    members: Sequence[Classifier], classes: Array, answers: Array, inner: Working
+) -> Working:
+    """The members' answers about one row, and what the meta-learner made of them."""
+    table = _answers_table(members, classes, answers.reshape(len(members), -1))
+    steps: list[Step] = [Working("The members", table), replace(inner, title="The meta-learner")]
+    return Working("Classifying one row", steps, inner.values)
+
+
+# Class imbalance and costs
+
+
+def resampling(trace: Trace, method: str, data: Examples, sample: Examples, scale: Array) -> None:
+    """The weight of each class, before and after."""
+    columns = zip(
+        trace.header.classes, data.class_weights, sample.class_weights, scale, strict=True
+    )
+    rows = [[str(c), amount(n), amount(m), decimal(factor)] for c, n, m, factor in columns]
+    table = Figures(["class", "in the data", "drawn", "correction"], rows)
+    trace.section(f"{method.title()}sampling", table)
+
+
+def corrected(
+    inner: Working, header: Header, raw: Array, scale: Array, p: Array, decision: Array
+) -> Working:
+    """The `raw` probabilities of one row, and how they were corrected to `p`."""
+    terms = [f"{decimal(a)} × {decimal(b)}" for a, b in zip(raw, scale, strict=True)]
+    steps: list[Step] = [
+        Formula(f"P({label})", [f"{term} / ({abridged(terms, ' + ')})"], value)
+        for label, term, value in zip(header.classes, terms, p, strict=True)
+    ]
+    steps.append(f"The prediction is {header.classes[decision]}.")
+    sections: list[Step] = [replace(inner, title="On the sample"), Working("Corrected", steps)]
+    return Working(inner.title, sections, {"probabilities": p})
+
+
+def by_cost(
+    inner: Working, header: Header, p: Array, costs: Array, expected: Array, decision: Array
+) -> Working:
+    """The probabilities of one row, and the expected cost of each answer."""
+    steps: list[Step] = []
+    for label, column, total in zip(header.classes, costs.T, expected, strict=True):
+        terms = [f"{decimal(share)} × {cost:g}" for share, cost in zip(p, column, strict=True)]
+        steps.append(Formula(f"cost of answering {label}", [abridged(terms, " + ")], total))
+    steps.append(f"The prediction is {header.classes[decision]}.")
+    sections: list[Step] = [replace(inner, title="By probability"), Working("By cost", steps)]
+    return Working("Classifying one row", sections, inner.values)

@@ -14,9 +14,17 @@ from sklearn.tree import DecisionTreeClassifier
 
 import mlref
 from mlref.bayes import NaiveBayes
-from mlref.ensembles import AdaBoost, MinimumCost, Partitioned, Stacking, Voting
-from mlref.ensembles.adaboost import reweighted, say, weighted_error
-from mlref.ensembles.voting import majority_error
+from mlref.ensembles import (
+    AdaBoost,
+    MinimumCost,
+    Partitioned,
+    Stacking,
+    Voting,
+    majority_error,
+    reweighted,
+    say,
+    weighted_error,
+)
 from mlref.evaluation import cross_validate
 from mlref.folds import k_fold
 from mlref.linear import LDA
@@ -170,8 +178,8 @@ def test_the_parts_are_disjoint_and_stratified_and_fitted_apart():
 
 def test_each_worker_process_gets_only_its_own_rows():
     class Witness(C45):
-        def _fit(self, training, log=None):
-            super()._fit(training, log)
+        def _fit(self, training, trace):
+            super()._fit(training, trace)
             self.seen_ = os.getpid(), len(training.y)
 
     X, y = arrays("iris")
@@ -231,10 +239,10 @@ def test_boosting_beats_one_tree_on_many_classes():
     [
         (Voting(models=[]), "list of learners"),
         (Stacking(models=C45()), "list of learners"),
-        (Voting(rule="hard"), "no voting rule"),
+        (Voting(rule="hard"), "no choice of rule"),
         (Voting(n_jobs=0), "n_jobs"),
         (AdaBoost(rounds=0), "rounds must"),
-        (AdaBoost(variant="m2"), "no variant"),
+        (AdaBoost(variant="m2"), "no choice of variant"),
         (Partitioned(parts=1), "parts must"),
         (Stacking(models=[C45()] * 501), "limit of 1,000"),
         (Stacking(folds=1), "folds must"),
