@@ -84,7 +84,7 @@ class FoldData:
             table, undeclared = self._table
             return replace(self, X=table, undeclared=undeclared)
         if _starts_with_ours(model):
-            return replace(self, degrees=None)
+            return self
         X = self._one_hot if isinstance(self.X, Table) else self.X
         return replace(self, X=X, declaration=None, degrees=None)
 

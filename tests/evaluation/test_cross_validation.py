@@ -31,6 +31,7 @@ from mlref.evaluation import (
     learning_curve,
     leave_one_out,
 )
+from mlref.fuzzy import FuzzyID3, fuzzy_class
 from mlref.preprocessing import EqualWidth
 from mlref.trees import C45, CART
 
@@ -191,6 +192,15 @@ def test_foreign_models_take_tables_text_and_sparse_rows():
 def test_a_wrapper_round_our_learner_keeps_nominal_columns(wrapped):
     tuned, plain = (cross_validate(model, LABOR.X, LABOR.y, 3) for model in (wrapped, C45()))
     assert (tuned.probabilities == plain.probabilities).all()
+
+
+def test_a_wrapper_round_our_learner_keeps_a_fuzzy_class():
+    X = np.random.default_rng(0).random((40, 2))
+    y = fuzzy_class({"a": X[:, 0], "b": 1 - X[:, 0]})
+    result = cross_validate(make_pipeline(FuzzyID3()), X, y, folds=2)
+    for train, test in as_pairs(result):
+        expected = FuzzyID3().fit(X[train], y[train]).predict_proba(X[test])
+        np.testing.assert_allclose(result.probabilities[test], expected)
 
 
 def test_what_a_model_learned_before_does_not_leak():
