@@ -26,11 +26,12 @@ from mlref.evaluation import (
     bootstrap_632,
     compare,
     cross_validate,
+    fitting,
     holdout,
     learning_curve,
     leave_one_out,
-    material,
 )
+from mlref.fuzzy import FuzzyID3, fuzzy_class
 from mlref.preprocessing import EqualWidth
 from mlref.trees import C45, CART
 
@@ -153,9 +154,9 @@ def test_a_value_or_class_that_only_test_rows_have_is_unknown_to_the_fit():
 
     @dataclass(eq=False)
     class Spy(C45):
-        def _fit(self, training, log=None):
+        def _fit(self, training, trace):
             headers.append(training.header)
-            super()._fit(training, log)
+            super()._fit(training, trace)
 
     leave_one_out(Spy(), X, y)
     assert [h.attributes[0].labels for h in headers[5:]] == [
@@ -167,8 +168,8 @@ def test_a_value_or_class_that_only_test_rows_have_is_unknown_to_the_fit():
 @pytest.mark.parametrize("make", [dict, pd.DataFrame, pl.DataFrame, pa.table])
 def test_frames_are_encoded_once_for_us_and_left_alone_for_others(make, monkeypatch):
     X, y = make({"colour": ["red", "blue"] * 10, "size": [1.0] * 20}), ["a", "b"] * 10
-    calls, as_table = [], material.as_table
-    monkeypatch.setattr(material, "as_table", lambda X: calls.append(X) or as_table(X))
+    calls, as_table = [], fitting.as_table
+    monkeypatch.setattr(fitting, "as_table", lambda X: calls.append(X) or as_table(X))
     assert (compare({"a": C45(), "b": CART(pruning=None)}, (X, y), 4, 2).means() == 1).all()
     assert len(calls) == 1
     if make in (pd.DataFrame, pl.DataFrame):
@@ -191,6 +192,15 @@ def test_foreign_models_take_tables_text_and_sparse_rows():
 def test_a_wrapper_round_our_learner_keeps_nominal_columns(wrapped):
     tuned, plain = (cross_validate(model, LABOR.X, LABOR.y, 3) for model in (wrapped, C45()))
     assert (tuned.probabilities == plain.probabilities).all()
+
+
+def test_a_wrapper_round_our_learner_keeps_a_fuzzy_class():
+    X = np.random.default_rng(0).random((40, 2))
+    y = fuzzy_class({"a": X[:, 0], "b": 1 - X[:, 0]})
+    result = cross_validate(make_pipeline(FuzzyID3()), X, y, folds=2)
+    for train, test in as_pairs(result):
+        expected = FuzzyID3().fit(X[train], y[train]).predict_proba(X[test])
+        np.testing.assert_allclose(result.probabilities[test], expected)
 
 
 def test_what_a_model_learned_before_does_not_leak():
