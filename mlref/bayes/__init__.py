@@ -1,12 +1,10 @@
 """Classifiers that apply Bayes' rule: naive Bayes, and those that relax its independence."""
 
-from mlref.bayes.dependence_tree import chow_liu
-from mlref.bayes.learner import BayesLearner
-from mlref.bayes.multinet import Multinet
-from mlref.bayes.naive import NaiveBayes
+from mlref.bayes.learner import MAX_CELLS, BayesLearner, posterior
+from mlref.bayes.naive import MAX_KERNELS, Kernels, NaiveBayes, log_density, log_kernel_density
 from mlref.bayes.network_classifier import NetworkClassifier
-from mlref.bayes.semi_naive import SemiNaiveBayes
-from mlref.bayes.tan import TAN
+from mlref.bayes.semi_naive import SemiNaiveBayes, difference, reliability
+from mlref.bayes.tan import TAN, Multinet, chow_liu, mutual_information, spanning_tree
 
 LEARNERS: dict[str, type[BayesLearner]] = {
     "naive-bayes": NaiveBayes,
@@ -19,10 +17,21 @@ LEARNERS: dict[str, type[BayesLearner]] = {
 
 __all__ = [
     "LEARNERS",
+    "MAX_CELLS",
+    "MAX_KERNELS",
     "TAN",
+    "BayesLearner",
+    "Kernels",
     "Multinet",
     "NaiveBayes",
     "NetworkClassifier",
     "SemiNaiveBayes",
     "chow_liu",
+    "difference",
+    "log_density",
+    "log_kernel_density",
+    "mutual_information",
+    "posterior",
+    "reliability",
+    "spanning_tree",
 ]

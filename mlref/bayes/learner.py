@@ -1,145 +1,117 @@
-"""What every Bayesian classifier shares: discretising, smoothing, and Bayes' rule over blocks."""
+r"""What every Bayesian classifier shares: smoothing, discretising, and Bayes' rule.
+
+The classifiers differ only in how they work out the joint probability $P(c, x)$ of a class and a
+row. They give its logarithm, since a product of a few hundred probabilities rounds to 0.
+
+Our choices: a tie goes to the class declared first. A row that is impossible in every class gets
+the prior. A class with no training rows is never predicted (see `ruled_out`).
+"""
 
 from abc import abstractmethod
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import ClassVar, Literal
+from typing import Literal
 
 import numpy as np
 
-from mlref.backend import Array, array_namespace, to_device, to_host
-from mlref.bayes.blocks import stretches
-from mlref.bayes.rule import posterior, ruled_out
-from mlref.data import Examples, Header
-from mlref.errors import no_such, require
+from mlref.backend import Array
+from mlref.criteria import TOLERANCE
+from mlref.data import Attribute, Examples, Header
+from mlref.errors import InputError
 from mlref.estimates import m_estimate
 from mlref.estimator import Classifier
-from mlref.kernels.blocks import keep_freed_memory
-from mlref.kernels.counting import count
+from mlref.kernels.factors import by_portions
+from mlref.logs import log, softmax
 from mlref.preprocessing import DISCRETISERS
 from mlref.preprocessing.discretiser import MAX_BINS
 from mlref.preprocessing.intervals import Intervals
-from mlref.working import Step, Working
+from mlref.settings import parameter
+from mlref.working import Trace, Working
 
-ESTIMATES = ("laplace", "frequency", "m-estimate")
+MAX_CELLS = 20_000_000
+"""The most counts that one model's tables may hold."""
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class BayesLearner(Classifier):
-    """The settings and methods common to the Bayesian classifiers.
+    """A classifier that applies Bayes' rule to probabilities that it estimates from counts.
 
     Attributes:
-        estimate: How counts become probabilities, in every table and in the prior: `"laplace"`
-            adds 1 to each count, `"frequency"` adds nothing, and `"m-estimate"` shares `m`
-            imagined rows equally among the values.
-        m: How many rows the m-estimate imagines.
-        numbers: How numeric columns are cut into intervals: `"mdl"`, `"equal-width"` or
-            `"equal-frequency"`. The cuts are learned in `fit`, from the training rows alone.
-        bins: How many intervals the last two make.
+        class_counts_: The weight of rows in each class, in the order declared.
+        prior_: $P(c)$, in that order.
+        intervals_: Where numeric columns are cut.
     """
 
-    estimate: Literal["laplace", "frequency", "m-estimate"] = "laplace"
-    m: float = 2.0
-    numbers: str = "mdl"
-    bins: int = 10
+    estimate: Literal["laplace", "frequency", "m-estimate"] = parameter(
+        "laplace",
+        "How counts become probabilities: laplace adds 1 to each count, frequency adds nothing, "
+        "and m-estimate shares m pseudo-counts equally among the values.",
+    )
+    m: float = parameter(
+        2.0, "How many pseudo-counts the m-estimate adds.", at_least=0, at_most=1e12
+    )
+    numbers: str = parameter(
+        "mdl", "How numeric columns are cut into intervals.", choices=DISCRETISERS
+    )
+    bins: int = parameter(
+        10, "How many intervals equal-width and equal-frequency make.", at_least=2, at_most=MAX_BINS
+    )
 
-    densities: ClassVar[tuple[str, ...]] = ()
-    """The choices of `numbers` that leave a column numeric."""
+    def smooth(self, counts: Array) -> Array:
+        """Counts as probabilities that add up to 1 along the last axis.
 
-    least_block: ClassVar[int] = 2**20
-    """The fewest cells to classify at once. Work done once a block wants large blocks."""
+        The prior and every conditional probability table (CPT) are made here. To try another
+        smoothing, change this method, or override it in a subclass.
+        """
+        k = counts.shape[-1]
+        # P(v) = (n_v + m / k) / (n + m)
+        return m_estimate(counts, m=self.pseudo_counts(k))
+
+    def pseudo_counts(self, k: int) -> float:
+        """How many pseudo-counts are shared among $k$ values."""
+        return {"laplace": k, "frequency": 0, "m-estimate": self.m}[self.estimate]
+
+    def fit_prior(self, training: Examples) -> None:
+        """Count the classes, and estimate $P(c)$."""
+        self.class_counts_ = training.class_weights
+        self.prior_ = self.smooth(self.class_counts_)
+
+    def fit_intervals(self, training: Examples, trace: Trace | None) -> Examples:
+        """Find the cuts that `numbers` asks for, if any, and give the examples discretised."""
+        self.intervals_ = Intervals(training.X.attributes, {})
+        has_numbers = any(attribute.labels is None for attribute in training.X.attributes)
+        if has_numbers and self.numbers in DISCRETISERS:
+            discretiser = DISCRETISERS[self.numbers]()
+            if not discretiser.supervised:
+                discretiser.set_params(bins=self.bins)
+            section = trace.section(discretiser.name) if trace else None
+            self.intervals_ = discretiser.learn(training, section.steps if section else None)
+        return discretised(training, self.intervals_)
 
     @abstractmethod
-    def _learn(self, training: Examples, steps: list[Step] | None) -> None:
-        """Learn from examples that are discretised and all have a class."""
-
-    @abstractmethod
-    def _log_joint(self) -> Callable[[Array], Array]:
-        r"""The function from discretised rows to $\ln P(c, x)$, shape `(classes, rows)`."""
-
-    @abstractmethod
-    def _describe(self, header: Header) -> list[Step]:
-        """The fitted model, whose discretised columns are in `header`."""
-
-    def check(self) -> None:
-        """Refuse bad settings."""
-        if self.estimate not in ESTIMATES:
-            raise no_such("estimate", self.estimate, ESTIMATES)
-        if self.numbers not in (ways := (*self.densities, *DISCRETISERS)):
-            raise no_such(f"way for {self.name} to take numbers called", self.numbers, ways)
-        require("m", self.m, at_least=0, at_most=1e12)
-        require("bins", self.bins, at_least=2, at_most=MAX_BINS, whole=True)
-
-    def imagined(self, values: int) -> float:
-        """How many imagined rows are shared among this many values."""
-        return {"laplace": values, "frequency": 0, "m-estimate": self.m}[self.estimate]
-
-    def estimated(self, counts: Array) -> Array:
-        """Counts as probabilities over their last axis."""
-        values = counts.shape[-1]
-        return m_estimate(counts, self.imagined(values)) if values else counts
-
-    @property
-    def prior_(self) -> Array:
-        """$P(c)$, in the order in which the classes were declared."""
-        return self.estimated(self.class_counts_)
-
-    def _has_no_rows(self) -> Array:
-        """For each class, whether the model knows nothing of it."""
-        return self.class_counts_ == 0
-
-    def _fit(self, training: Examples, steps: list[Step] | None = None) -> None:
-        self.check()
-        keep_freed_memory()
-        vars(self).pop("header_", None)  # a fit that fails leaves no half of an earlier model
-        self.intervals_: Intervals = self._intervals(training, steps)
-        training = self._prepared(training, self.intervals_)
-        self.class_counts_: Array = class_counts(training)
-        self._learn(training, steps)
-
-    def _intervals(self, training: Examples, steps: list[Step] | None) -> Intervals:
-        if self.numbers in self.densities:
-            return Intervals(training.X.attributes, {})
-        discretiser = DISCRETISERS[self.numbers]()
-        if not discretiser.supervised:
-            discretiser.set_params(bins=self.bins)
-        section = Working(discretiser.name)
-        intervals = discretiser.learn(training, None if steps is None else section.steps)
-        if steps is not None and intervals.cuts:
-            steps.append(section)
-        return intervals
-
-    @staticmethod
-    def _prepared(training: Examples, intervals: Intervals) -> Examples:
-        training = training.labelled()
-        return training.with_columns(intervals.after, intervals.apply(training.X.cells))
-
-    def _fit_explained(self, training: Examples, depth: int) -> list[Step]:
-        steps: list[Step] = []
-        self._fit(training, steps)
-        return steps
+    def log_joint(self, cells: Array) -> Array:
+        r"""$\ln P(c, x)$ for rows that are discretised, shape `(rows, classes)`."""
 
     def _probabilities(self, cells: Array) -> Array:
-        keep_freed_memory()
-        log_joint, prior = self._log_joint(), to_device(self.prior_)
-        has_no_rows = self._has_no_rows()
-        probabilities = np.empty((len(prior), len(cells)))
-        for rows in stretches(len(cells), max(cells.shape[1], len(prior)), self.least_block):
-            with np.errstate(over="ignore", invalid="ignore"):  # a wild number is just impossible
-                joint = log_joint(self.intervals_.apply(cells[rows]))
-                if has_no_rows.any():
-                    is_out = ruled_out(joint, to_device(has_no_rows))
-                    joint = array_namespace(joint).where(is_out, -np.inf, joint)
-                probabilities[:, rows] = to_host(posterior(joint, prior))
-        return probabilities.T
+        return by_portions(self._classify, cells, len(self.prior_))
+
+    def _classify(self, cells: Array) -> Array:
+        log_joint = self.log_joint(self.intervals_.apply(cells))
+        if self.has_no_rows().any():
+            log_joint[ruled_out(log_joint, self.has_no_rows())] = -np.inf
+        return posterior(log_joint, self.prior_)
+
+    def has_no_rows(self) -> Array:
+        """For each class, whether the model knows nothing of it."""
+        return self.class_counts_ == 0
 
     def discretised_header(self) -> Header:
         """The columns as the model's tables have them, with intervals for numbers."""
         return replace(self.fitted_header(), attributes=self.intervals_.after)
 
+    @abstractmethod
     def summary(self) -> Working:
         """The fitted model, as tables that a terminal, a notebook or a handout can show."""
-        return Working(self.name, self._describe(self.discretised_header()))
 
     def to_text(self) -> str:
         """The fitted model, in 80 columns."""
@@ -149,6 +121,53 @@ class BayesLearner(Classifier):
         return self.summary().to_html() if hasattr(self, "header_") else None
 
 
-def class_counts(training: Examples) -> Array:
-    """The weight of rows in each class."""
-    return count([training.y], [len(training.header.classes)], training.X.weights)
+def posterior(log_joint: Array, prior: Array) -> Array:
+    r"""Bayes' rule: each class's share of the joint probability.
+
+    Args:
+        log_joint: $\ln P(c, x)$, shape `(rows, classes)`.
+        prior: $P(c)$. It is the answer for a row that is impossible in every class.
+
+    Examples:
+        >>> joint = np.array([[0.005291, 0.020571]])  # sunny, cool, high, windy: yes and no
+        >>> print(posterior(log(joint), prior=np.array([9, 5]) / 14).round(3))
+        [[0.205 0.795]]
+    """
+    is_possible = log_joint.max(axis=1, keepdims=True) > -np.inf
+    if not is_possible.all():
+        log_joint = np.where(is_possible, log_joint, log(prior))
+    # P(c | x) = P(c, x) / Σ_k P(k, x)
+    return softmax(log_joint, axis=1)
+
+
+def ruled_out(log_joint: Array, has_no_rows: Array) -> Array:
+    """Which products to set to 0, so that a class with no training rows is never predicted.
+
+    Such a class has only pseudo-counts, so its factors are even, and it beats the real classes on
+    a row that fits none of them. There it is ruled out. Elsewhere it keeps its share.
+
+    Examples:
+        >>> joint = np.array([[0.2, 0.01], [0.001, 0.01]])  # two rows; the second class is empty
+        >>> ruled_out(log(joint), has_no_rows=np.array([False, True])).tolist()
+        [[False, False], [False, True]]
+    """
+    tie = 2 * TOLERANCE * len(has_no_rows)  # logarithms further apart cannot tie as probabilities
+    would_win = log_joint >= log_joint.max(axis=1, keepdims=True) - tie
+    return has_no_rows & (has_no_rows & would_win).any(axis=1, keepdims=True)
+
+
+def discretised(training: Examples, intervals: Intervals) -> Examples:
+    """The examples that have a class, with each number that is cut replaced by its interval."""
+    training = training.labelled()
+    return training.with_columns(intervals.after, intervals.apply(training.X.cells))
+
+
+def check_cells(cells: int, attributes: Sequence[Attribute]) -> None:
+    """Refuse tables that are too large, and name the column that has most values."""
+    if cells > MAX_CELLS:
+        widest = max(attributes, key=lambda attribute: len(attribute.labels or ()))
+        raise InputError(
+            f"The tables would hold {cells:,} counts, and the limit is {MAX_CELLS:,}. Column "
+            f"{widest.name!r} has most values, {len(widest.labels or ()):,}: leave it out if it "
+            "is an identifier, or else merge values or use fewer columns."
+        )

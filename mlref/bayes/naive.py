@@ -5,35 +5,57 @@ product with one factor for each attribute, and each factor is learned from its 
 
 $$P(c \mid x) \propto P(c) \prod_j P(x_j \mid c)$$
 
-A gap is skipped, in counting and in the product, and so is a value never declared or seen. On
-nominal columns the defaults give the probabilities of Weka's NaiveBayes.
+1. **Count** the rows of each class, and among them each value of each nominal attribute. Of a
+   numeric attribute, take each class's mean and its squared distances from the mean.
+2. **Estimate** the prior and the factors: smooth the counts, and fit a normal density to numbers.
+3. **Multiply** a new row's factors and the prior, for each class, by adding their logarithms.
+4. **Normalise** the products by Bayes' rule. That, and `smooth`, are in `learner.py`.
+
+Our choices: a missing value is skipped, in counting and in the product, and so is a value never
+declared or seen. A tie goes to the class declared first. On nominal columns the defaults give the
+probabilities of Weka's NaiveBayes. The choices for numbers are in `fit_normals` and `Kernels`.
 """
 
-from collections.abc import Callable
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from mlref.backend import Array, to_device
-from mlref.bayes import kernel, nominal
-from mlref.bayes.learner import BayesLearner, class_counts
-from mlref.bayes.narration import naive as narration
-from mlref.bayes.normal import Moments, Normals, moments
-from mlref.data import Examples, Header, examples
+from mlref.backend import Array, to_device, to_host
+from mlref.bayes import narration
+from mlref.bayes.learner import BayesLearner, check_cells, discretised
+from mlref.criteria import TINY, shares
+from mlref.data import Examples, examples
 from mlref.data.batches import next_batch
-from mlref.logs import log
-from mlref.working import Step, Working
+from mlref.errors import InputError
+from mlref.kernels.blocks import portions
+from mlref.kernels.counting import count
+from mlref.kernels.factors import ByClass, sum_of_curves, sum_of_entries
+from mlref.logs import log, log_sum_exp
+from mlref.preprocessing import DISCRETISERS
+from mlref.settings import parameter
+from mlref.working import Trace, Working
+
+CONSTANT = 1e-3
+"""A class does not vary if it strays by less than this share of its column's deviation."""
+
+STAND_IN = 0.1
+"""The share of its column's deviation that such a class is given instead."""
+
+MAX_KERNELS = 50_000
+"""The most kernels in one column. Every prediction visits them all."""
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class NaiveBayes(BayesLearner):
-    """The prior, times one factor for each attribute.
+    r"""The prior, times one factor for each attribute.
 
     Attributes:
-        numbers: How a numeric column gives its factor: by a `"normal"` density, by a `"kernel"`
-            density, or from intervals (`"mdl"`, `"equal-width"`, `"equal-frequency"`).
-        unbiased: Whether a variance divides by $n - 1$, as in the textbook, or by $n$.
+        counts_: For each nominal column, by its place, the counts of shape `(classes, values)`.
+        tables_: Those counts smoothed: $P(x_j \mid c)$.
+        normals_: The `mean` and `deviation` of each class in each numeric column.
 
     Examples:
         >>> weather = mlref.datasets.load("weather")
@@ -42,59 +64,53 @@ class NaiveBayes(BayesLearner):
         array([[0.795, 0.205]])
     """
 
-    numbers: str = "normal"
-    unbiased: bool = True
+    numbers: str = parameter(
+        "normal",
+        "How a numeric column gives its factor: by a normal or kernel density, or from intervals.",
+        choices=("normal", "kernel", *DISCRETISERS),
+    )
+    unbiased: bool = parameter(True, "Whether a variance divides by n − 1, rather than by n.")
 
     name = "Naive Bayes"
-    densities = ("normal", "kernel")
-    least_block = 0
 
-    def _learn(self, training: Examples, steps: list[Step] | None) -> None:
-        self.counts_: dict[int, Array] = {}
-        self.kernels_: dict[int, list[kernel.Kernels]] = {}
-        self.moments_ = Moments(*np.zeros((3, 0, 0)))
-        self._count(training)
-        if steps is not None:
-            steps += narration.fitting(self, training.header)
+    def _fit(self, training: Examples, trace: Trace | None) -> None:
+        training = self.fit_intervals(training, trace)  # by default, numbers stay as they are
+        self.class_counts_ = training.class_weights
+        self.counts_ = value_counts(training)
+        self.moments_ = class_moments(training)
+        self.kernels_ = class_kernels(training, {}) if self.numbers == "kernel" else {}
+        self.estimate_probabilities()
+        if trace:
+            narration.naive_fit(trace, self)
 
-    def _count(self, training: Examples) -> None:
-        """Add some examples to all that the model remembers: counts, moments and kernels."""
-        words, numbers = split_columns(training.header)
-        tables = nominal.value_counts(training, words) if words else []
-        new = moments(training, numbers)
-        if self.numbers == "kernel":
-            earlier = self.kernels_
-            self.kernels_ = {j: kernel.kernels(training, j, earlier.get(j, ())) for j in numbers}
-        self.counts_ = {
-            j: table + padded(self.counts_[j], table) if j in self.counts_ else table
-            for j, table in zip(words, tables, strict=True)
-        }
-        both = (np.stack([padded(a, b), b]) for a, b in zip(self.moments_, new, strict=True))
-        self.moments_ = Moments(*both).pooled()
+    def estimate_probabilities(self) -> None:
+        """Turn what was counted into the prior and the factors."""
+        # P(c)
+        self.prior_ = self.smooth(self.class_counts_)
+        # P(x_j | c), for each nominal column j that has any values
+        self.tables_ = {j: self.smooth(counts) for j, counts in self.counts_.items() if counts.size}
+        # μ and σ, for each class and numeric column
+        self.normals_ = fit_normals(self.moments_, self.unbiased)
 
-    def _log_joint(self) -> Callable[[Array], Array]:
-        log_prior, factors = to_device(log(self.prior_)[:, None]), self.log_factors()
-        return lambda cells: log_prior + sum(factor(cells) for factor in factors)
+    def log_joint(self, cells: Array) -> Array:
+        r"""$\ln P(c, x)$, shape `(rows, classes)`."""
+        # ln P(c, x) = ln P(c) + Σ_j ln P(x_j | c)
+        return log(self.prior_) + self.log_likelihood(cells)
 
-    def log_factors(self) -> list[Callable[[Array], Array]]:
-        r"""Functions from rows to $\ln P(x_j \mid c)$. One function may add up many columns."""
-        words, numbers = split_columns(self.discretised_header())
-        factors = []
-        if words:  # all nominal columns at once: look each value up in its table
-            tables = [self.estimated(self.counts_[j]) for j in words]
-            factors.append(nominal.log_likelihood(words, tables))
-        if numbers and self.numbers == "normal":  # all numeric columns at once
-            factors.append(self.normals_.log_likelihood(numbers))
-        elif self.kernels_:  # or by kernels, one column at a time
-            for j, spread in zip(numbers, self.normals_.spread, strict=True):
-                if spread > 0:  # a column that never varies is left out
-                    factors.append(kernel.log_likelihood(j, self.kernels_[j], spread))
-        return factors
-
-    @property
-    def normals_(self) -> Normals:
-        """The mean and the deviation of each numeric column in each class."""
-        return Normals.of(self.moments_, self.unbiased)
+    @np.errstate(all="ignore")  # a wild number overflows, and is simply impossible
+    def log_likelihood(self, cells: Array) -> Array:
+        r"""$\sum_j \ln P(x_j \mid c)$ over the values that each row has, for each class."""
+        # Look each nominal value up in its table.
+        log_tables = {j: log(table) for j, table in self.tables_.items()}
+        total = sum_of_entries(cells, log_tables, len(self.prior_))
+        # Put each number into its class's density.
+        numeric = [j for j in range(cells.shape[1]) if j not in self.counts_]
+        if self.kernels_:
+            for j, spread in zip(numeric, self.normals_.spread, strict=True):
+                total += kernel_log_factors(cells[:, j], self.kernels_[j], spread)
+        elif numeric:
+            total += normal_log_factors(cells, numeric, self.normals_)
+        return total
 
     def partial_fit(self, X: Any, y: Any, classes: Any = None, sample_weight: Any = None) -> Self:
         """Learn from one more batch of rows. The model is the same as if all had come at once.
@@ -108,41 +124,234 @@ class NaiveBayes(BayesLearner):
             classes: Classes to expect, even if the first batch has none of them.
             sample_weight: How many cases each row stands for.
         """
-        if is_first := not hasattr(self, "header_"):
-            header = examples(X, y, sample_weight).header
-            if classes is not None:
-                expected = examples(np.zeros((len(classes), 1)), classes).header.classes
-                header = replace(header, classes=expected)
-        else:
-            header = self.header_
+        is_first = not hasattr(self, "header_")
+        header = examples(X, y, sample_weight).header if is_first else self.header_
+        if is_first and classes is not None:  # the classes keep the order that `fit` would give
+            expected = examples(np.zeros((len(classes), 1)), classes).header.classes
+            header = replace(header, classes=expected)
         batch = next_batch(header, X, y, sample_weight, classes, type(self).__name__)
         if batch is None:
             return self
-        if is_first:
-            self._fit(batch)
-        else:
-            intervals = replace(self.intervals_, before=batch.header.attributes)
-            training = self._prepared(batch, intervals)
-            self._count(training)
-            counts = class_counts(training)
-            self.class_counts_ = counts + padded(self.class_counts_, counts)
-            self.intervals_ = intervals
+        return self.fit_examples(batch) if is_first else self._add(batch)
+
+    def _add(self, batch: Examples) -> Self:
+        """Count a later batch, add the earlier counts, and estimate again."""
+        intervals = replace(self.intervals_, before=batch.header.attributes)
+        training = discretised(batch, intervals)
+        class_counts = training.class_weights
+        counts = value_counts(training)
+        moments = class_moments(training)
+        kernels = class_kernels(training, self.kernels_) if self.kernels_ else {}
+
+        # The model changes only from here on, so a batch that is refused leaves it as it was.
         self.header_ = batch.header
+        self.intervals_ = intervals
+        self.class_counts_ = class_counts + padded(self.class_counts_, class_counts)
+        self.counts_ = {j: new + padded(self.counts_[j], new) for j, new in counts.items()}
+        self.moments_ = self.moments_.plus(moments)
+        self.kernels_ = kernels
+        self.estimate_probabilities()
         return self
 
-    def _describe(self, header: Header) -> list[Step]:
-        return narration.model(self, header)
+    def summary(self) -> Working:
+        """The prior and the factors, with a column for each class."""
+        return narration.naive_model(self)
 
     def _explain_row(self, cells: Array) -> Working:
-        return narration.prediction(self, cells)
+        return narration.naive_prediction(self, cells)
 
 
-def split_columns(header: Header) -> tuple[list[int], list[int]]:
-    """The places of the nominal columns, and of the numeric ones."""
-    is_numeric = np.array([attribute.labels is None for attribute in header.attributes])
-    return np.flatnonzero(~is_numeric).tolist(), np.flatnonzero(is_numeric).tolist()
+def value_counts(training: Examples) -> dict[int, Array]:
+    """For each nominal column, how many rows of each class have each value.
+
+    Examples:
+        >>> weather = mlref.datasets.load("weather")
+        >>> value_counts(examples(weather.X, weather.y))[0]  # yes, no by sunny, overcast, rainy
+        array([[2., 4., 3.],
+               [3., 0., 2.]])
+    """
+    X, n_classes = training.X, len(training.header.classes)
+    sizes = {j: len(a.labels) for j, a in enumerate(X.attributes) if a.labels is not None}
+    check_cells(n_classes * sum(size + 1 for size in sizes.values()), X.attributes)
+    return ByClass(X.cells, training.y, n_classes, X.weights).value_counts(sizes)
 
 
 def padded(earlier: Array, like: Array) -> Array:
     """Earlier counts, with zeros for the classes and values that have turned up since."""
+    if earlier.shape == like.shape:
+        return earlier
     return np.pad(earlier, [(0, n - m) for m, n in zip(earlier.shape, like.shape, strict=True)])
+
+
+# Numbers, by a normal density for each class
+
+
+def log_density(x: Array, mean: Array, deviation: Array | float) -> Array:
+    r"""The logarithm of the normal density.
+
+    Examples:
+        >>> print(f"{np.exp(log_density(66, mean=73, deviation=6.164)):.4f}")  # temperature, yes
+        0.0340
+    """
+    # f(x) = exp(−z² / 2) / (σ √(2π)), where z = (x − μ) / σ
+    z = (x - mean) / deviation
+    return -0.5 * z * z - log(deviation * math.sqrt(2 * math.pi))
+
+
+class Moments(NamedTuple):
+    """All that a normal density needs to know of the rows. Each has shape `(classes, columns)`."""
+
+    weight: Array  # n, the number of rows that have a value
+    mean: Array  # μ
+    squares: Array  # Σ (x − μ)²
+
+    def deviation(self, unbiased: bool) -> Array:
+        """The standard deviation. With a weight under 2, $n - 1$ is replaced by $n / 2$."""
+        divisor = np.maximum(self.weight - 1, self.weight / 2) if unbiased else self.weight
+        # σ = √(Σ (x − μ)² / (n − 1))
+        return np.sqrt(self.squares / (divisor + TINY))
+
+    def pooled(self) -> "Moments":
+        """The moments of all the groups on the first axis together (Chan et al., 1979)."""
+        # Means are measured from the largest group's, so that equal means give exactly no variance.
+        origin = np.take_along_axis(self.mean, self.weight.argmax(axis=0)[None], axis=0)[0]
+        offset = np.where(self.weight > 0, self.mean - origin, 0)
+        weight = self.weight.sum(axis=0)
+        # μ = Σ_g n_g μ_g / n
+        shift = (self.weight * offset).sum(axis=0) / (weight + TINY)
+        # Σ (x − μ)² = Σ_g (squares_g + n_g (μ_g − μ)²)
+        squares = (self.squares + self.weight * (offset - shift) ** 2).sum(axis=0)
+        return Moments(weight, origin + shift, squares)
+
+    def plus(self, later: "Moments") -> "Moments":
+        """The moments of these rows and some later ones, pooled as two groups."""
+        groups = [np.array([padded(old, new), new]) for old, new in zip(self, later, strict=True)]
+        return Moments(*groups).pooled()
+
+
+@np.errstate(over="ignore", invalid="ignore")
+def class_moments(training: Examples) -> Moments:
+    """The moments of each class in each numeric column."""
+    X, n_classes = training.X, len(training.header.classes)
+    numeric = [j for j, attribute in enumerate(X.attributes) if attribute.labels is None]
+    moments = Moments(*ByClass(X.cells, training.y, n_classes, X.weights).moments(numeric))
+    if not (is_sound := moments.pooled().squares < 1e290).all():
+        name = X.names[numeric[is_sound.argmin()]]
+        raise InputError(f"Column {name!r} has numbers too large to square. Use a larger unit.")
+    return moments
+
+
+class Normals(NamedTuple):
+    """A normal density for each class and numeric column."""
+
+    mean: Array  # shape (classes, columns)
+    deviation: Array
+    centre: Array  # the mean of each whole column
+    spread: Array  # its deviation, which is 0 if it never varies
+
+
+def fit_normals(moments: Moments, unbiased: bool) -> Normals:
+    """The densities that fit some moments.
+
+    A class in which a column does not vary would get a spike that overrules every other column.
+    So it gets a tenth of the whole column's deviation, whatever the column's unit. A class in
+    which the column is always missing borrows the whole column's density.
+    """
+    whole = moments.pooled()
+    spread = whole.deviation(unbiased)
+    spread[spread <= 1e-140] = 0  # any less could not be divided by, once squared
+    deviation = moments.deviation(unbiased)
+    deviation = np.where(deviation > CONSTANT * spread, deviation, STAND_IN * spread)
+    is_seen = moments.weight > 0
+    mean = np.where(is_seen, moments.mean, whole.mean)
+    return Normals(mean, np.where(is_seen, deviation, spread), whole.mean, spread)
+
+
+def normal_log_factors(cells: Array, numeric: Sequence[int], normals: Normals) -> Array:
+    """The sum of `log_density` over the numeric columns. One that never varies is left out."""
+    varies = normals.spread > 0
+    columns = np.compress(varies, numeric).tolist()
+    mean, deviation = normals.mean[:, varies], normals.deviation[:, varies]
+    return sum_of_curves(log_density, cells, columns, mean, deviation, normals.centre[varies])
+
+
+# Numbers, by kernel densities (John and Langley, 1995, "Estimating continuous distributions in
+# Bayesian classifiers"). One bell cannot follow a class with two humps or a long tail. So put a
+# small bell, a kernel, on every training value, and take their average.
+
+
+class Kernels(NamedTuple):
+    """The distinct values of one column in one class, rising, and the weight of rows at each."""
+
+    values: Array
+    weights: Array
+
+    def width(self, spread: float) -> float:
+        r"""The deviation of each bell, in a column whose own deviation is `spread`.
+
+        The paper's $1 / \sqrt{n}$ depends on the unit. We multiply it by the range, as Weka does.
+        """
+        extent = self.values[-1] - self.values[0]
+        if extent <= CONSTANT * spread:
+            return float(STAND_IN * spread)
+        return float(extent / math.sqrt(max(self.weights.sum(), 1)))
+
+
+def merged(parts: Sequence[Kernels]) -> Kernels:
+    """Several sets of values as one."""
+    values, place = np.unique(np.concatenate([part.values for part in parts]), return_inverse=True)
+    weights = np.concatenate([part.weights for part in parts])
+    return Kernels(values, count([place], [len(values)], weights))
+
+
+def class_kernels(
+    training: Examples, earlier: dict[int, list[Kernels]]
+) -> dict[int, list[Kernels]]:
+    """For each numeric column, the kernels of each class, with those of any earlier rows."""
+    weights = training.weights
+    kernels: dict[int, list[Kernels]] = {}
+    for j, attribute in enumerate(training.X.attributes):
+        if attribute.labels is not None:
+            continue
+        x = training.X.cells[:, j]
+        kernels[j] = []
+        for c in range(len(training.header.classes)):
+            rows = (training.y == c) & ~np.isnan(x)
+            before = earlier.get(j, [])[c : c + 1]  # a new class has none
+            kernels[j].append(merged([Kernels(x[rows], weights[rows]), *before]))
+        if (total := sum(len(bells.values) for bells in kernels[j])) > MAX_KERNELS:
+            raise InputError(
+                f"Column {attribute.name!r} needs {total:,} kernels, and the limit is "
+                f"{MAX_KERNELS:,}. Round its numbers, or discretise them with numbers='mdl'."
+            )
+    return kernels
+
+
+def log_kernel_density(x: Array, bells: Kernels, width: float) -> Array:
+    """The logarithm of the average of normal densities, one on each training value.
+
+    Examples:
+        >>> bells = Kernels(np.array([0.0, 2.0]), np.array([1.0, 1.0]))
+        >>> print(np.exp(log_kernel_density(np.array([1.0]), bells, width=1)).round(4))
+        [0.242]
+    """
+    centres, log_shares = to_device(bells.values), to_device(log(shares(bells.weights)))
+    logs = np.empty(len(x))
+    for rows in portions(len(x), 8 * len(centres)):  # the formula makes several arrays
+        # f(x) = Σ_i (n_i / n) × normal(x; x_i, width)
+        terms = log_shares + log_density(to_device(x[rows, None]), centres, width)
+        logs[rows] = to_host(log_sum_exp(terms, axis=1))
+    return logs
+
+
+def kernel_log_factors(x: Array, by_class: Sequence[Kernels], spread: float) -> Array:
+    """The log density of one column's values in each class, and 0 where a value is missing."""
+    logs = np.zeros((len(x), len(by_class)))
+    if spread == 0:  # a column that never varies is left out
+        return logs
+    known = ~np.isnan(x)
+    distinct, place = np.unique(x[known], return_inverse=True)
+    for c, own in enumerate(by_class):
+        bells = own if len(own.values) else merged(by_class)  # borrow the whole column's
+        logs[known, c] = log_kernel_density(distinct, bells, bells.width(spread))[place]
+    return logs

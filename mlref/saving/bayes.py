@@ -1,4 +1,4 @@
-"""A saved Bayesian classifier: its settings, its cuts, and what it counted."""
+"""A saved Bayesian classifier: its parameters, its cuts, and what it counted."""
 
 from operator import index
 from typing import Any
@@ -7,15 +7,16 @@ import numpy as np
 
 from mlref.backend import Array
 from mlref.bayes import LEARNERS, Multinet, NaiveBayes, NetworkClassifier, SemiNaiveBayes
-from mlref.bayes.graphical import NetworkLearner, attribute_cases
-from mlref.bayes.kernel import Kernels
 from mlref.bayes.learner import BayesLearner
-from mlref.bayes.normal import Moments
-from mlref.bayes.parts import Parts
+from mlref.bayes.naive import Kernels, Moments
+from mlref.bayes.network_classifier import NetworkLearner
+from mlref.bayes.semi_naive import Parts
 from mlref.data import Header
 from mlref.networks import Network, Node
+from mlref.preprocessing import DISCRETISERS
 from mlref.preprocessing.intervals import Intervals
 from mlref.saving.common import expect
+from mlref.settings import check_parameters
 
 FORMAT, VERSION = "mlref-bayes", 2
 
@@ -41,14 +42,15 @@ def describe(model: BayesLearner) -> dict[str, Any]:
 def restore(document: dict[str, Any], header: Header) -> BayesLearner:
     """The inverse of `describe`."""
     model = LEARNERS[document["learner"]](**document["settings"])
-    model.check()
+    check_parameters(model)
     cuts = {entry["attribute"]: _rising(entry["at"]) for entry in document["cuts"]}
     numeric = [j for j, attribute in enumerate(header.attributes) if attribute.labels is None]
-    wanted = [] if model.numbers in model.densities else numeric
+    wanted = numeric if model.numbers in DISCRETISERS else []
     expect(list(cuts) == wanted, "the cuts do not fit the attributes")
     model.intervals_ = Intervals(header.attributes, dict(zip(wanted, cuts.values(), strict=True)))
     model.class_counts_ = _counts(document["class_counts"], len(header.classes))
-    model.header_, width = header, len(header.attributes)
+    model.prior_ = model.smooth(model.class_counts_)
+    model.header_ = header
     match model:
         case NaiveBayes():
             _restore_columns(model, document["columns"])
@@ -57,13 +59,13 @@ def restore(document: dict[str, Any], header: Header) -> BayesLearner:
         case Multinet():
             model.networks_ = [_network(entry["nodes"]) for entry in document["networks"]]
             expect(len(model.networks_) == len(header.classes), "a class has no network")
-            cases = attribute_cases(model.discretised_header(), np.full((1, width), np.nan))
+            columns = [(a.name, a.labels or ("?",)) for a in model.intervals_.after]
             for tree in model.networks_:
-                states = tuple(node.states for node in tree.nodes.values())
-                expect((tree.names, states) == (cases.names, cases.states), "a tree is amiss")
+                variables = [(node.name, node.states) for node in tree.nodes.values()]
+                expect(variables == columns, "a tree is amiss")
         case NetworkLearner():
             model.network_ = _network(document["nodes"])
-            model.check_network(model.discretised_header())
+            model.check_network()
             if isinstance(model, NetworkClassifier) and model.structure is None:
                 model.structure = model.network_
     return model
@@ -117,6 +119,7 @@ def _restore_columns(model: NaiveBayes, columns: list[dict[str, Any]]) -> None:
             seen = [len(bells.values) > 0 for bells in model.kernels_[j]]
             expect(seen == (moments[-1][0] > 0).tolist(), "the kernels do not fit the classes")
     model.moments_ = Moments(*np.reshape(moments, (-1, 3, k)).transpose(1, 2, 0))
+    model.estimate_probabilities()
 
 
 def _kernels(values: list[float], weights: list[float]) -> Kernels:

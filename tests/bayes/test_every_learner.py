@@ -45,9 +45,9 @@ def test_in_a_pipeline(model):
     assert cross_val_score(pipeline, iris.X, iris.y, cv=3).mean() > 0.88
 
 
-@pytest.mark.parametrize(("gaps", "weighted"), [(0, False), (0.1, True)])
-def test_the_backend_changes_nothing(model, cupy, gaps, weighted):
-    X, y = random_table(1, 600, [None, 3, 4, 2], 3, gaps, weighted)
+@pytest.mark.parametrize(("missing", "weighted"), [(0, False), (0.1, True)])
+def test_the_backend_changes_nothing(model, cupy, missing, weighted):
+    X, y = random_table(1, 600, [None, 3, 4, 2], 3, missing, weighted)
     expected = clone(model).fit(X, y).predict_proba(X)
     with mlref.use_backend("cupy"):
         model.fit_explained(X, y)
@@ -153,7 +153,7 @@ def test_fifty_thousand_identifiers_take_little_memory(model):
 
 
 @pytest.mark.parametrize(
-    ("setting", "message"),
+    ("parameters", "message"),
     [
         ({"estimate": "laplce"}, "Did you mean 'laplace'"),
         ({"numbers": "ml"}, "Did you mean 'mdl'"),
@@ -161,9 +161,9 @@ def test_fifty_thousand_identifiers_take_little_memory(model):
         ({"bins": 2.5}, "bins must be a whole number"),
     ],
 )
-def test_a_bad_setting_is_named(model, setting, message):
+def test_a_bad_parameter_is_named(model, parameters, message):
     with pytest.raises(mlref.InputError, match=message):
-        model.set_params(**setting).fit([[1], [2]], ["a", "b"])
+        model.set_params(**parameters).fit([[1], [2]], ["a", "b"])
 
 
 @settings(max_examples=30)

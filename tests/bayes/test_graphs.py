@@ -33,7 +33,7 @@ def test_no_tree_is_likelier_than_chow_and_lius(seed):
     assert chow_liu(X, root="a2").log_probability(X).sum() == pytest.approx(max(likelihoods))
 
 
-def test_with_gaps_a_pair_is_weighed_on_the_rows_that_show_both():
+def test_with_missing_values_a_pair_is_weighed_on_the_rows_that_show_both():
     X, _ = random_table(0, 5000, SIZES, gaps=0.3)
     chow_liu(X, working=(working := Working("")))
     for i, j in combinations(range(4), 2):
@@ -43,7 +43,7 @@ def test_with_gaps_a_pair_is_weighed_on_the_rows_that_show_both():
 
 
 def likelihood(parents, own, row):
-    """P(row) in a tree with Laplace's tables, counted from `own`, with every gap enumerated."""
+    """P(row) in a tree with Laplace's CPTs counted from `own`, and missing values enumerated."""
     total = 0
     for full in product(
         *(range(n) if np.isnan(x) else [x] for n, x in zip(SIZES, row, strict=True))
@@ -57,9 +57,9 @@ def likelihood(parents, own, row):
 
 
 @pytest.mark.parametrize("learner", [TAN, Multinet])
-@pytest.mark.parametrize("gaps", [0, 0.25])
-def test_probabilities_equal_plain_counting_and_enumeration(learner, gaps):
-    X, y = random_table(4, 80, SIZES, classes=3, gaps=gaps)
+@pytest.mark.parametrize("missing", [0, 0.25])
+def test_probabilities_equal_plain_counting_and_enumeration(learner, missing):
+    X, y = random_table(4, 80, SIZES, classes=3, gaps=missing)
     model = learner(root="a1").fit(X, y)
     joint = np.empty((20, 3))
     for c, network in enumerate(model.networks_ if learner is Multinet else [model.network_] * 3):

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scipy.stats import norm
+from scipy.stats import laplace, norm
 from sklearn.naive_bayes import CategoricalNB, GaussianNB
 
 import mlref
@@ -49,11 +49,39 @@ def test_the_working_is_the_product_a_student_writes():
     ]
 
 
-def test_the_m_estimate_shares_m_rows_equally():
+def test_the_m_estimate_shares_m_pseudo_counts_equally():
     yes, no = (9 + 3) / 20 * (4 + 2) / (9 + 6), (5 + 3) / 20 * (0 + 2) / (5 + 6)
     model = fitted("weather", estimate="m-estimate", m=6)
     answer = model.predict_proba([["overcast", None, None, None]])
     assert answer[0, 1] == pytest.approx(yes / (yes + no))
+
+
+class Jeffreys(NaiveBayes):
+    def smooth(self, counts):
+        return (counts + 0.5) / (counts + 0.5).sum(axis=-1, keepdims=True)
+
+
+def test_another_smoothing_is_used_and_shown():
+    weather, row = mlref.datasets.load("weather"), ["overcast", None, None, None]
+    yes, no = 9.5 / 15 * 4.5 / 10.5, 5.5 / 15 * 0.5 / 6.5
+    fit = Jeffreys().fit(weather.X, weather.y)
+    batches = Jeffreys().partial_fit(weather.X[:5], weather.y[:5])
+    for model in fit, batches.partial_fit(weather.X[5:], weather.y[5:]):
+        assert model.predict_proba([row])[0, 1] == pytest.approx(yes / (yes + no))
+    text = fit.explain(row).to_text()
+    assert "0.429" in text and "0.077" in text and "Laplace" not in text
+
+
+@pytest.mark.parametrize("rows", [30, 9000])
+def test_the_density_in_the_source_is_the_one_that_runs(monkeypatch, rows):
+    monkeypatch.setattr("mlref.bayes.naive.log_density", laplace.logpdf)
+    X, y = random_table(0, rows, [None] * 3)
+    own = [X.cells[y == c] for c in ("c0", "c1")]
+    joint = np.transpose(
+        [len(x) * laplace.pdf(X.cells, x.mean(0), x.std(0, ddof=1)).prod(1) for x in own]
+    )
+    model = NaiveBayes(estimate="frequency").fit(X, y)
+    np.testing.assert_allclose(model.predict_proba(X), joint / joint.sum(1, keepdims=True))
 
 
 @pytest.mark.parametrize("weighted", [False, True])
@@ -74,7 +102,7 @@ def test_nominal_columns_equal_scikit_learns(weighted):
 
 
 @pytest.mark.parametrize("numbers", ["normal", "kernel"])
-def test_gaps_are_skipped_as_a_loop_over_scipys_densities_skips_them(numbers):
+def test_missing_values_are_skipped_as_a_loop_over_scipys_densities_skips_them(numbers):
     X, y = random_table(3, 60, [None] * 3, classes=3, gaps=0.2, distinct=40)
     expected = np.ones((60, 3)) * [np.mean(y == c) for c in ("c0", "c1", "c2")]
     for (i, j), x in np.ndenumerate(X.cells):
@@ -103,6 +131,14 @@ def test_a_later_batch_may_bring_new_values_and_classes_in_another_column_order(
     model.partial_fit(frame[3:][["size", "hue"]], y[3:])
     expected = NaiveBayes().fit(frame, y).predict_proba(frame)
     np.testing.assert_allclose(model.predict_proba(frame), expected, atol=1e-9)
+
+
+def test_a_batch_that_is_refused_leaves_the_model_as_it_was():
+    model = NaiveBayes().partial_fit([["u", 1], ["v", 2]], ["a", "b"])
+    before = model.to_text()
+    with pytest.raises(mlref.InputError, match="too large"):
+        model.partial_fit([["w", 1e200], ["w", -1e200]], ["c", "c"])
+    assert model.to_text() == before
 
 
 def test_classes_may_be_named_before_they_occur():

@@ -45,7 +45,7 @@ def test_a_networks_own_tables_give_the_books_answers(from_file, tmp_path):
         assert each.predict_proba(rows)[:, 1] == pytest.approx([0.49, 0.8033, 0.5862], abs=5e-5)
 
 
-def test_variables_without_a_column_are_summed_out_and_other_columns_ignored():
+def test_variables_without_a_column_are_marginalised_and_other_columns_ignored():
     X, y = patients(50)
     X = X[["pressure"]].assign(age=np.arange(50.0))
     model = NetworkClassifier(structure=HEART, keep_tables=True).fit(X, y)
@@ -90,7 +90,7 @@ def test_a_free_search_and_an_equivalence_class_recover_the_true_posterior():
 
 
 @pytest.mark.parametrize(
-    ("settings", "column", "message"),
+    ("parameters", "column", "message"),
     [
         ({"structure": "hillclimb"}, ["high", "low"], "Did you mean 'hill-climb'"),
         ({"structure": Graph(["pressure"])}, ["high", "low"], "no variable for the class"),
@@ -101,8 +101,8 @@ def test_a_free_search_and_an_equivalence_class_recover_the_true_posterior():
         ({"structure": HEART, "keep_tables": True}, [0, 1], "'pressure' is numeric"),
     ],
 )
-def test_mistakes_are_named(settings, column, message):
+def test_mistakes_are_named(parameters, column, message):
     with pytest.raises(mlref.InputError, match=message):
-        NetworkClassifier(**settings).fit(
+        NetworkClassifier(**parameters).fit(
             {"pressure": column}, pd.Series(["yes", "no"], name="disease")
         )

@@ -50,8 +50,8 @@ def plain_search(X, y, weights):
 
 @settings(max_examples=12)
 @given(st.integers(0, 10**6), st.integers(2, 3), st.sampled_from([0, 0.1]))
-def test_the_joins_and_the_answers_equal_the_slow_ones(seed, classes, gaps):
-    X, y = random_table(seed, 60, [2, 3, 2, 2], classes, gaps)
+def test_the_joins_and_the_answers_equal_the_slow_ones(seed, classes, missing):
+    X, y = random_table(seed, 60, [2, 3, 2, 2], classes, missing)
     weights = np.random.default_rng(seed).uniform(1, 9, 60)  # so that nothing ties
     joins, expected = plain_search(X, y, weights)
     model = SemiNaiveBayes().fit(X, y, weights)
@@ -68,10 +68,10 @@ def test_exclusive_or_is_joined_once_there_are_rows_enough():
     assert model.predict(X).tolist() == y
 
 
-@pytest.mark.parametrize("setting", [{"max_joins": 0}, {"min_reliability": 1}])
-def test_with_no_joins_it_is_naive_bayes(setting):
+@pytest.mark.parametrize("parameters", [{"max_joins": 0}, {"min_reliability": 1}])
+def test_with_no_joins_it_is_naive_bayes(parameters):
     data = mlref.datasets.load("contact-lenses")
-    ours = SemiNaiveBayes(estimate="frequency", **setting).fit(data.X, data.y)
+    ours = SemiNaiveBayes(estimate="frequency", **parameters).fit(data.X, data.y)
     naive = NaiveBayes(estimate="frequency").fit(data.X, data.y)
     np.testing.assert_allclose(ours.predict_proba(data.X), naive.predict_proba(data.X))
 

@@ -1,1 +1,0 @@
-"""The workings of the Bayesian classifiers, told from the values that they computed."""
