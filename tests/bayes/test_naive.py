@@ -168,6 +168,11 @@ def test_a_column_that_never_varies_gives_the_prior(numbers, x):
     assert "prediction is a" in model.explain([7]).to_text()
 
 
+def test_a_wild_number_in_a_column_that_never_varies_is_left_out_too():
+    model = NaiveBayes().fit([[5, 1], [5, 2], [5, 8], [5, 9]], list("aabb"))
+    assert model.predict([[1e300, 9]]) == ["b"]
+
+
 @pytest.mark.parametrize("numbers", ["normal", "kernel"])
 def test_no_columns_unit_drowns_another(numbers):
     X, row, units = np.array([[1, 0], [2, 1], [8, 0], [9, 1]]), np.array([[1.5, 0]]), [1e-6, 1e6]
