@@ -19,7 +19,7 @@ FUNCTIONS = [
 ]  # fmt: skip
 METHODS = [
     "all", "any", "argmax", "argsort", "astype", "clip", "copy", "cumsum", "max", "min", "nonzero",
-    "ravel", "repeat", "reshape", "round", "sort", "sum", "take", "transpose",
+    "ravel", "repeat", "reshape", "round", "sort", "squeeze", "sum", "take", "transpose",
 ]  # fmt: skip
 WAITS = {"bincount", "flatnonzero", "nonzero", "repeat", "unique"}
 TAKE_LISTS = {"concatenate", "stack"}

@@ -17,7 +17,7 @@ from mlref import networks
 from mlref.course.sheets import read_roster
 from mlref.data import read_chunks
 from mlref.meta import Experience, MetaFeatures
-from mlref.meta.experience import read_scores
+from mlref.meta.features import read_scores
 from mlref.networks.bif import to_bif
 from mlref.trees import C45
 

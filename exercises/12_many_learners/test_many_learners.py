@@ -2,8 +2,7 @@ import numpy as np
 import pytest
 
 from mlref.course import Case, check, mistake, same, sizes
-from mlref.evaluation import bonferroni_adjusted, friedman, holm_adjusted
-from mlref.evaluation.ranks import Ranking
+from mlref.evaluation import Ranking, bonferroni_adjusted, friedman, holm_adjusted
 
 
 def tables(rng, ties):

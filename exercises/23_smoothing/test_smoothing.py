@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from mlref.bayes.rule import posterior
+from mlref.bayes import posterior
 from mlref.course import Case, check, count_tables, mistake, same, sizes
 from mlref.criteria import shares
 from mlref.estimates import m_estimate
@@ -16,7 +16,7 @@ def test_m_estimate(answer, rng):
 
 def cases_below(top, rng):
     lists = [[top - rng.randint(1, 40) / 10 for _ in range(n)] for n in sizes(2, 5)]
-    return [Case(logs, gives=posterior(np.c_[logs], prior=None)[:, 0]) for logs in lists]
+    return [Case(logs, gives=posterior(np.array([logs]), prior=None)[0]) for logs in lists]
 
 
 @pytest.mark.points(2)

@@ -1,8 +1,7 @@
 import numpy as np
 import pytest
 
-from mlref.bayes.kernel import Kernels, log_kernel_density
-from mlref.bayes.normal import log_density
+from mlref.bayes import Kernels, log_density, log_kernel_density
 from mlref.course import Case, check, mistake, same, sizes
 
 

@@ -3,7 +3,7 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from mlref.bayes.dependence_tree import spanning_tree
+from mlref.bayes import spanning_tree
 from mlref.course import Case, check, mistake, same, sizes
 from mlref.criteria import information_gain
 

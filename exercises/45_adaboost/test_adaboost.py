@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from mlref.course import CLASSES, Case, check, mistake, same, sizes
-from mlref.ensembles.adaboost import reweighted, say, weighted_error
+from mlref.ensembles import reweighted, say, weighted_error
 
 
 def rounds(rng):

@@ -16,7 +16,7 @@ from mlref.display.safe import spreadsheet_cell
 from mlref.errors import InputError, listing
 from mlref.files import file_type, write_whole
 from mlref.meta import Experience, MetaFeatures, check_ranking, meta_features, rank_learners
-from mlref.meta.experience import read_scores
+from mlref.meta.features import read_scores
 from mlref.meta.ranking import K, features_table
 from mlref.working import Working
 

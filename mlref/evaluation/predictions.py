@@ -17,7 +17,7 @@ import numpy as np
 from mlref.backend import Array
 from mlref.data import Header, Table
 from mlref.data.costs import cost_matrix
-from mlref.data.frames import in_order, is_gap, raw_column
+from mlref.data.frames import in_order, is_missing, raw_column
 from mlref.data.header import NO_CLASS, UNSEEN_CLASS, distinct_classes
 from mlref.data.validation import checked_weights, class_array
 from mlref.errors import InputError, listing, no_such
@@ -219,7 +219,7 @@ def mark(
     # The classes are those that the model knows, and any others that turn up in either column.
     others = [c[numbered(c, known) == UNSEEN_CLASS] if known else c for c in (y, predicted)]
     new = distinct_classes([label for column in others for label in column.tolist()])[0]
-    found = in_order(known + [label for label in new if not is_gap(label)])
+    found = in_order(known + [label for label in new if not is_missing(label)])
 
     truth = numbered(y, found)
     weights = checked_weights(sample_weight, len(y))

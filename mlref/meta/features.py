@@ -21,7 +21,7 @@ from mlref.backend import Array
 from mlref.criteria import TINY, entropy
 from mlref.data import Dataset, Options, examples
 from mlref.data.formats import read_sheets
-from mlref.data.formats.margins import means_totals
+from mlref.data.formats.layout import means_totals
 from mlref.data.interpret import Interpreter
 from mlref.data.labels import match_labels
 from mlref.data.options import Reading

@@ -17,7 +17,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mlref.backend import Array
-from mlref.bayes.rule import posterior
+from mlref.bayes import posterior
 from mlref.errors import InputError, require
 from mlref.logs import log
 from mlref.streams import narration
@@ -94,7 +94,7 @@ class VFDTc(StreamLearner):
             for column, place in zip(tally.columns.tolist(), places.T, strict=True):
                 log_joint += logs.take(place, axis=0)
                 factors[column] = likelihoods[place[0]]
-        answer = posterior(log_joint.T, prior).T
+        answer = posterior(log_joint, prior)
         if steps is not None:
             steps += narration.naive_bayes(prior, factors, ours[0], answer[0], self.header_)
         return answer
