@@ -64,12 +64,16 @@ def test_with_fewer_rows_than_k_all_vote():
 
 
 @pytest.mark.parametrize(
-    ("settings", "weights", "message"),
-    [({"k": 0}, None, "k must be"), ({"vote": "x"}, None, "no vote"), ({}, [0.25] * 4, "Scale")],
+    ("parameters", "weights", "message"),
+    [
+        ({"k": 0}, None, "k must be"),
+        ({"vote": "x"}, None, "vote called"),
+        ({}, [0.25] * 4, "Scale"),
+    ],
 )
-def test_bad_settings_are_refused(settings, weights, message):
+def test_bad_parameters_are_refused(parameters, weights, message):
     with pytest.raises(mlref.InputError, match=message):
-        KNearestNeighbors(**settings).fit(np.eye(4), list("aabb"), weights)
+        KNearestNeighbors(**parameters).fit(np.eye(4), list("aabb"), weights)
 
 
 @pytest.mark.parametrize("vote", ["equal", "inverse"])

@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 
 import mlref
 from mlref.data import Attribute, Table, examples
-from mlref.distances import Memory, Metric, search, shortlist
+from mlref.distances import Memory, Metric
+from mlref.kernels import neighbours
 from tests.generate import random_table
 from tests.neighbors import plain
 
@@ -23,10 +24,10 @@ def found_by(memory, queries, k, own=None):
 
 @settings(max_examples=40)
 @given(st.integers(0, 999), ARITIES, st.sampled_from([0, 0.3]))
-def test_differences_follow_the_rules(seed, arity, gaps):
-    X, y = random_table(seed, 6, arity, gaps=gaps)
+def test_differences_follow_the_rules(seed, arity, missing):
+    X, y = random_table(seed, 6, arity, gaps=missing)
     metric = Memory.of(examples(X, y)).metric
-    new = random_table(seed + 1, 6, arity, gaps=gaps)[0].cells
+    new = random_table(seed + 1, 6, arity, gaps=missing)[0].cells
     expected = [plain.differences(X, a, b) for a, b in zip(new, X.cells, strict=True)]
     assert np.allclose(metric.differences(metric.scale(new), metric.scale(X.cells)), expected)
 
@@ -36,14 +37,14 @@ def test_differences_follow_the_rules(seed, arity, gaps):
     seed=st.integers(0, 999),
     rows=st.sampled_from([1, 5, 40, 333]),
     arity=ARITIES,
-    gaps=st.sampled_from([0, 0.2]),
+    missing=st.sampled_from([0, 0.2]),
     k=st.sampled_from([1, 2, 7]),
     power=st.sampled_from([1, 2]),
     flags=st.tuples(st.booleans(), st.booleans(), st.booleans()),
 )
-def test_no_neighbour_is_missed(seed, rows, arity, gaps, k, power, flags):
+def test_no_neighbour_is_missed(seed, rows, arity, missing, k, power, flags):
     weighted, skip_gaps, is_own = flags
-    X, y = random_table(seed, rows, arity, gaps=gaps, weighted=weighted)
+    X, y = random_table(seed, rows, arity, gaps=missing, weighted=weighted)
     memory = Memory.of(examples(X, y), power, skip_gaps)
     new = random_table(seed + 1, 8, arity, gaps=0.1, distinct=20)[0].cells
     queries = memory.points[:8] if is_own else memory.metric.scale(new)
@@ -51,19 +52,6 @@ def test_no_neighbour_is_missed(seed, rows, arity, gaps, k, power, flags):
         weights = memory.weights - is_own * (np.arange(len(memory.y)) == q)
         distances = memory.metric.distance(queries[q], memory.points)
         assert got == list(plain.nearest(distances, weights.clip(min=0), k))
-
-
-@pytest.mark.parametrize("power", [1, 2])
-@pytest.mark.parametrize("digits", [1, 9])
-def test_the_tree_finds_what_the_estimates_find(monkeypatch, power, digits):
-    X = np.random.default_rng(0).normal(size=(5000, 3)).round(digits)
-    memory = Memory.of(examples(X, np.zeros(5000, int)), power)
-    arguments = memory.points[:1000], 3, memory.rows[:1000]
-    by_estimates = shortlist._by_estimates
-    monkeypatch.setattr(shortlist, "_by_estimates", None)
-    by_tree = found_by(memory, *arguments)
-    monkeypatch.setattr(shortlist, "_by_tree", by_estimates)
-    assert by_tree == found_by(memory, *arguments)
 
 
 def test_single_precision_decides_nothing():
@@ -82,9 +70,9 @@ def test_extreme_numbers_are_scaled_without_overflow():
     assert points.tolist() == [[0.5, 1e9, 0, 0]]
 
 
-@pytest.mark.parametrize(("module", "limit"), [(shortlist, "MAX_WORK"), (search, "MAX_MEASURED")])
-def test_too_much_work_is_refused(monkeypatch, module, limit):
-    monkeypatch.setattr(module, limit, 100)
+@pytest.mark.parametrize("limit", ["MAX_WORK", "MAX_MEASURED"])
+def test_too_much_work_is_refused(monkeypatch, limit):
+    monkeypatch.setattr(neighbours, limit, 100)
     memory = Memory.of(examples(*random_table(0, 30, [None, 3])))
     with pytest.raises(mlref.InputError, match="a sample"):
         found_by(memory, memory.points, 1)
