@@ -1,14 +1,21 @@
 """Classifiers whose boundaries are flat, and the baseline that has no boundary at all."""
 
-from typing import Any
-
-from mlref.linear.correspondence import Correspondence
-from mlref.linear.fisher import Fisher
-from mlref.linear.lda import LDA
+from mlref.estimator import Classifier
+from mlref.linear.discriminants import (
+    LDA,
+    RIDGE,
+    Clouds,
+    Correspondence,
+    Fisher,
+    Projection,
+    discriminant,
+    residuals,
+)
+from mlref.linear.encoding import Encoding
 from mlref.linear.majority import Majority
-from mlref.linear.maxent import MaxEnt
+from mlref.linear.maxent import MaxEnt, loss_and_gradient
 
-LEARNERS: dict[str, Any] = {
+LEARNERS: dict[str, type[Classifier]] = {
     "lda": LDA,
     "fisher": Fisher,
     "correspondence": Correspondence,
@@ -16,4 +23,18 @@ LEARNERS: dict[str, Any] = {
     "majority": Majority,
 }
 
-__all__ = ["LDA", "LEARNERS", "Correspondence", "Fisher", "Majority", "MaxEnt"]
+__all__ = [
+    "LDA",
+    "LEARNERS",
+    "RIDGE",
+    "Clouds",
+    "Correspondence",
+    "Encoding",
+    "Fisher",
+    "Majority",
+    "MaxEnt",
+    "Projection",
+    "discriminant",
+    "loss_and_gradient",
+    "residuals",
+]

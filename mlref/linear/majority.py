@@ -11,8 +11,8 @@ import numpy as np
 from mlref.backend import Array
 from mlref.data import Examples
 from mlref.estimator import Classifier
-from mlref.linear.narration import grid
-from mlref.working import Step, Working, percent, printable
+from mlref.linear import narration
+from mlref.working import Step, Trace, Working, percent, printable
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -27,23 +27,23 @@ class Majority(Classifier):
 
     name = "The majority baseline"
 
-    def _fit(self, training: Examples) -> None:
+    def _fit(self, training: Examples, trace: Trace | None) -> None:
         counts = training.class_weights
         self.shares_: Array = counts / counts.sum()
 
     def _probabilities(self, cells: Array) -> Array:
-        return np.repeat(self.shares_[:, None], len(cells), axis=1).T
+        return np.tile(self.shares_, (len(cells), 1))
 
-    def _fit_explained(self, training: Examples, depth: int) -> list[Step]:
-        self.fit_examples(training)
-        return [grid("", self.header_.classes, ["share"], self.shares_[:, None]), self.to_text()]
+    def conclusion(self) -> list[Step]:
+        shares = narration.grid("", self.header_.classes, ["share"], self.shares_[:, None])
+        return [shares, self.to_text()]
 
     def _explain_row(self, cells: Array) -> Working:
         return Working(f"{self.name} on one row", ["The row is not looked at.", self.to_text()])
 
     def to_text(self) -> str:
         """The class and its share."""
-        classes, best = self.fitted_header().classes, self._decide(self.shares_)
-        share = self.shares_[best]
-        label = printable(classes[best])
-        return f"Always {label}, the class of {percent(share)} of the training rows."
+        classes = self.fitted_header().classes
+        best = int(self._decide(self.shares_))
+        share = percent(self.shares_[best])
+        return f"Always {printable(classes[best])}, the class of {share} of the training rows."

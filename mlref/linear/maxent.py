@@ -11,56 +11,68 @@ classes most likely. So it is also called multinomial logistic regression.
 
 Our choices: when the classes can be parted exactly, the weights would grow for ever. A normal
 prior on each weight but the biases prevents it (Chen and Rosenfeld, 1999). The weights are found by
-L-BFGS, which takes far fewer steps than the iterative scaling of the first papers.
+L-BFGS (Nocedal, 1980), which is gradient descent that also estimates the curvature, and so takes
+far fewer steps. For ties and missing values, see `learner.py` and `encoding.py`.
 """
 
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
 from mlref.backend import Array
-from mlref.errors import InputError, require
+from mlref.data import Examples
+from mlref.errors import InputError
 from mlref.linear import narration
 from mlref.linear.descent import Point, descend
-from mlref.linear.lda import class_sums
-from mlref.linear.learner import LinearClassifier, Rows
+from mlref.linear.discriminants import class_sums
+from mlref.linear.learner import LinearClassifier
+from mlref.logs import log_sum_exp, softmax
 from mlref.progress import report
-from mlref.working import Step
+from mlref.settings import parameter
+from mlref.working import Trace
 
 MAX_WORK = 4 * 10**9
 """The most classes times (inputs + 20) times (rows + 500), which is about what one step takes."""
 
 
-def loss(weights: Array, rows: Rows, penalty: float) -> Point:
-    r"""What is minimised, and its gradient, which is *expected less observed*, plus $\lambda w$.
-
-    $$L = -\sum_i r_i \ln P(c_i \mid x_i) + \frac{\lambda}{2} \sum_{c, j} w_{cj}^2$$
+def loss_and_gradient(
+    weights: Array, inputs: Array, classes: Array, shares: Array, penalty: float
+) -> tuple[float, Array]:
+    """What is minimised, and its slope for each weight.
 
     Args:
-        weights: One line for each class: its bias, and then its coefficients.
-        rows: The rows, whose own weights $r_i$ add up to 1.
-        penalty: $\lambda$.
+        weights: For each class in turn, its bias and then its coefficients.
+        inputs: Shape `(rows, inputs)`.
+        classes: Each row's class, from 0 up.
+        shares: Each row's share $r_i$ of the total weight.
+        penalty: λ.
 
     Examples:
-        >>> rows = Rows(np.array([[1.0], [3.0]]), np.array([0, 1]), np.array([0.5, 0.5]))
-        >>> _, value, gradient = loss(np.zeros((2, 2)), rows, penalty=0)
-        >>> print(f"{value:.3f}", gradient[:, 1])
-        0.693 [ 0.5 -0.5]
+        >>> inputs, classes, shares = np.array([[1.0], [3]]), np.array([0, 1]), np.full(2, 0.5)
+        >>> loss, gradient = loss_and_gradient(np.zeros(4), inputs, classes, shares, penalty=0)
+        >>> print(f"{loss:.3f}", gradient)
+        0.693 [ 0.   0.5  0.  -0.5]
     """
-    biases, coefficients = weights[:, :1], weights[:, 1:]
-    n = len(rows.classes)
-    true = rows.classes * n + np.arange(n)  # where each row's own class is, in a flattened table
-    table = coefficients @ rows.inputs.T
-    table += biases
-    table -= table.max(axis=0)
-    own_scores = table.take(true)
-    totals = np.exp(table, out=table).sum(axis=0)
-    value = rows.weights @ (np.log(totals) - own_scores)  # −ln P(c | x), even where P rounds to 0
-    table *= rows.weights / totals  # expected
-    table.ravel()[true] -= rows.weights  # less observed
-    gradient = np.column_stack([table.sum(axis=1), table @ rows.inputs + penalty * coefficients])
-    return Point(weights, value + penalty / 2 * np.vdot(coefficients, coefficients), gradient)
+    b, W = biases_and_coefficients(weights, inputs.shape[1])
+    scores = inputs @ W.T + b
+    true = np.arange(len(classes)), classes  # where each row's own class is
+
+    # L = −Σ_i r_i ln P(c_i | x_i) + λ/2 Σ_cj w_cj²
+    log_p = scores[true] - log_sum_exp(scores, axis=1)
+    loss = -shares @ log_p + penalty / 2 * (W**2).sum()
+
+    # ∂L/∂w_cj = Σ_i r_i (P(c | x_i) − [c_i = c]) x_ij + λ w_cj: expected less observed
+    errors = softmax(scores, axis=1)
+    errors[true] -= 1
+    errors *= shares[:, None]
+    gradient = np.column_stack([errors.sum(axis=0), errors.T @ inputs + penalty * W])
+    return loss, gradient.ravel()
+
+
+def biases_and_coefficients(weights: Array, n_inputs: int) -> tuple[Array, Array]:
+    """The two parts of the one long vector that an optimiser works on."""
+    by_class = weights.reshape(-1, 1 + n_inputs)
+    return by_class[:, 0], by_class[:, 1:]
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -68,10 +80,7 @@ class MaxEnt(LinearClassifier):
     """Maximum entropy, or logistic regression: the most uniform model that fits the totals.
 
     Attributes:
-        variance: The variance of the prior on each weight. Less keeps the weights smaller.
-        tolerance: The search stops when no part of the gradient is larger.
-        max_steps: The most steps that it may take.
-        converged_: Whether it got there. If not, the printed model says so.
+        converged_: Whether the search met its tolerance. If not, the printed model says so.
 
     Examples:
         >>> rows, classes = [["a"]] * 4 + [["b"]] * 2, ["yes", "yes", "yes", "no", "yes", "no"]
@@ -80,46 +89,52 @@ class MaxEnt(LinearClassifier):
          [0.5  0.5 ]]
     """
 
-    variance: float = 1.0
-    tolerance: float = 1e-4
-    max_steps: int = 2000
+    variance: float = parameter(
+        1.0, "The variance of the prior on each weight. Less keeps the weights smaller.", above=0
+    )
+    tolerance: float = parameter(
+        1e-4, "The search stops when no part of the gradient is larger.", above=0, at_most=1
+    )
+    max_steps: int = parameter(2000, "The most steps that the search may take.", at_least=1)
 
     name = "Maximum entropy"
 
-    def _learn(self, rows: Rows, steps: list[Step] | None) -> None:
-        require("variance", self.variance, above=0)
-        require("tolerance", self.tolerance, above=0, at_most=1)
-        require("max_steps", self.max_steps, at_least=1, whole=True)
-        _check_work(len(self.labels_), *rows.inputs.shape)
-        total = float(rows.weights.sum())
-        rows = rows._replace(weights=rows.weights / total)
-        penalty = 1 / max(self.variance * total, 1e-8)
-        priors = np.bincount(rows.classes, rows.weights)
-        start = np.zeros((len(priors), 1 + rows.inputs.shape[1]))
-        start[:, 0] = np.log(np.maximum(priors, 1e-300))
+    def _fit(self, training: Examples, trace: Trace | None) -> None:
+        inputs, classes, row_weights = self.encode(training, trace)
+        n_rows, n_inputs = inputs.shape
+        check_work(n_rows, n_inputs, len(self.labels_))
+        total = float(row_weights.sum())
+        shares = row_weights / total
+        penalty = 1 / max(self.variance * total, 1e-8)  # λ = 1 / (σ² N)
+
+        # Start with no coefficients, and the biases that give every row the classes' shares.
+        start = np.zeros((len(self.labels_), 1 + n_inputs))
+        start[:, 0] = np.log(np.maximum(np.bincount(classes, shares), 1e-300))
+
+        def loss(weights: Array) -> Point:
+            return Point(weights, *loss_and_gradient(weights, inputs, classes, shares, penalty))
 
         history = []
-        for point in descend(partial(loss, rows=rows, penalty=penalty), start):
+        for found in descend(loss, start.ravel()):
             report("Fitting the weights")
-            history.append((point.value, np.abs(point.gradient).max()))
+            history.append((found.value, np.abs(found.gradient).max()))
             self.converged_ = bool(history[-1][1] <= self.tolerance)
             if self.converged_ or len(history) > self.max_steps:
                 break
-        self._keep(point.place[:, 1:], point.place[:, 0])
-        if steps is not None:
-            observed = class_sums(*rows) * total
-            expected = observed + (point.gradient[:, 1:] - penalty * self.coefficients_) * total
-            steps += [
-                narration.descent(history, self.converged_),
-                narration.constraints(self.encoding_.names, self.labels_, observed, expected),
-            ]
+        self.biases_, self.coefficients_ = biases_and_coefficients(found.place, n_inputs)
+        if trace:
+            p = softmax(self.class_scores(inputs), axis=1)
+            expected = (p * row_weights[:, None]).T @ inputs
+            narration.descent(trace, history, self.converged_)
+            narration.constraints(trace, self, class_sums(inputs, classes, row_weights), expected)
 
     def approximations(self) -> list[str]:
         short = f"The search stopped short of its tolerance (max_steps={self.max_steps})."
-        return super().approximations() + [short] * (not self.converged_)
+        return super().approximations() + ([] if self.converged_ else [short])
 
 
-def _check_work(classes: int, rows: int, inputs: int) -> None:
+def check_work(rows: int, inputs: int, classes: int) -> None:
+    """Refuse a search in which every step would be slow."""
     if classes * (inputs + 20) * (rows + 500) > MAX_WORK:
         raise InputError(
             f"Maximum entropy would take too long on {rows:,} rows of {inputs:,} inputs in "

@@ -1,10 +1,9 @@
-"""Networks of simple units."""
+"""The perceptron, and the neural network with one hidden layer."""
 
-from typing import Any
+from mlref.estimator import Classifier
+from mlref.neural.backpropagation import MLP, Network, backpropagate, forward
+from mlref.neural.perceptron import Perceptron, epoch
 
-from mlref.neural.mlp import MLP
-from mlref.neural.perceptron import Perceptron
+LEARNERS: dict[str, type[Classifier]] = {"perceptron": Perceptron, "mlp": MLP}
 
-LEARNERS: dict[str, Any] = {"perceptron": Perceptron, "mlp": MLP}
-
-__all__ = ["LEARNERS", "MLP", "Perceptron"]
+__all__ = ["LEARNERS", "MLP", "Network", "Perceptron", "backpropagate", "epoch", "forward"]

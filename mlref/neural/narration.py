@@ -1,149 +1,122 @@
-"""The workings of the perceptron and the network, from what they note as they train."""
+"""The workings of the perceptron and the neural network."""
 
-from typing import Any
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from mlref.backend import Array
-from mlref.linear.learner import Rows, softmax
-from mlref.linear.narration import MOST_COLUMNS, SOFTMAX, factor, grid, layer, weighted_sums
-from mlref.neural.backpropagation import Network, Pass, forward
-from mlref.working import Formula, Step, Working, abridged, decimal
+from mlref.linear.narration import MOST_COLUMNS, SOFTMAX, Layer, factor, grid, weighted_sums
+from mlref.logs import log_sum_exp
+from mlref.working import Formula, Step, Trace, Working, abridged, decimal
+
+if TYPE_CHECKING:
+    from mlref.neural.backpropagation import MLP, Network, Pass
+    from mlref.neural.perceptron import Perceptron
 
 MOST_CORRECTIONS = 10
 
 
-class Corrections:
-    """The first mistakes of one perceptron unit."""
-
-    def __init__(self, signed: Array) -> None:
-        self.signed = signed
-        self.noted: list[tuple[int, int]] = []
-
-    def note(self, epoch: int, rows: Array) -> None:
-        """Keep the rows that were wrong in an epoch."""
-        self.noted += [(epoch, row) for row in rows[: MOST_CORRECTIONS - len(self.noted)]]
-
-    def working(self, label: Any, names: list[str], counts: list[int], averaged: bool) -> Working:
-        """The corrections, and how the training ended."""
-        added = self.signed[[row for _, row in self.noted]]
-        when = [f"{epoch}, {row + 1}" for epoch, row in self.noted]
-        head = ["bias", *names]
-        kept = "mean of its weights over all visits" if averaged else "last weights"
-        steps: list[Step] = [
-            f"The target t is +1 for {label}, and −1 otherwise. All weights start at 0. Where t × "
-            "score is not above 0, add t times the row, and t to the bias. The first corrections:",
-            grid("epoch, visit", when, head, added),
-            "The weights after each of them:",
-            grid("epoch, visit", when, head, added.cumsum(axis=0)),
-            f"Mistakes in each epoch: {abridged([str(count) for count in counts], '; ')}.",
-            f"It has not settled, and keeps the {kept}." if counts[-1] else "It has settled.",
-        ]
-        return Working(f"The unit for {label}", steps)
+def unit(trace: Trace | None, model: "Perceptron", c: int) -> Trace | None:
+    """The section for the unit of class `c`, if it is among the first few."""
+    if not trace or c >= MOST_COLUMNS:
+        return None
+    return trace.section(
+        f"The unit for {model.labels_[c]}",
+        f"The target t is +1 for {model.labels_[c]}, and −1 otherwise. All weights start at 0. "
+        "Where t × score is not above 0, add t times the row, and t to the bias. The first "
+        "corrections:",
+    )
 
 
-def _hidden_names(network: Network) -> list[str]:
-    return [f"h{number + 1}" for number in range(len(network.b))]
+def corrections(
+    trace: Trace, model: "Perceptron", wrong: list[tuple[int, int]], tx: Array, counts: list[int]
+) -> None:
+    """The first mistakes, each an epoch and a row, and how the training ended."""
+    wrong = wrong[:MOST_CORRECTIONS]
+    added = tx[[row for _, row in wrong]]
+    when = [f"{epoch + 1}, {row + 1}" for epoch, row in wrong]
+    head = ["bias", *model.encoding_.names]
+    kept = "mean of its weights over all visits" if model.average else "last weights"
+    trace.add(
+        grid("epoch, visit", when, head, added),
+        "The weights after each of them:",
+        grid("epoch, visit", when, head, added.cumsum(axis=0)),
+        f"Mistakes in each epoch: {abridged([str(count) for count in counts], '; ')}.",
+        f"It has not settled, and keeps the {kept}." if counts[-1] else "It has settled.",
+    )
 
 
-def weights(
-    network: Network, names: list[str], labels: Array, title: str = "The weights"
-) -> Working:
+def _layers(model: "MLP", network: "Network") -> tuple[Layer, Layer]:
+    units = [f"h{number + 1}" for number in range(len(network.b))]
+    first = Layer(model.encoding_.names, units, network.W, network.b)
+    return first, Layer(units, model.labels_, network.V, network.a)
+
+
+def weights(model: "MLP") -> Working:
     """Both layers."""
-    units = _hidden_names(network)
-    steps: list[Step] = [
-        "From the inputs to the hidden units:",
-        layer(names, units, network.W, network.b),
-        "From the hidden units to the classes:",
-        layer(units, labels, network.V, network.a),
-    ]
-    return Working(title, steps)
+    first, second = _layers(model, model.network_)
+    steps: list[Step] = ["From the inputs to the hidden units:", first.table()]
+    steps += ["From the hidden units to the classes:", second.table()]
+    return Working("The weights", steps)
 
 
-def forwards(network: Network, inputs: Array, names: list[str], labels: Array) -> list[Step]:
+def forwards(model: "MLP", network: "Network", x: Array, hidden: Array) -> list[Step]:
     """From the inputs of one row to the scores."""
-    (W, b, V, a), units = network, _hidden_names(network)
-    hidden, scores = (values[:, 0] for values in forward(network, inputs))
-    sums = W @ inputs[0] + b
+    first, second = _layers(model, network)
     return [
-        *weighted_sums("sum of", inputs[0], sums, names, units, W, b),
+        *weighted_sums("sum of", x, first, network.W @ x + network.b),
         "A hidden unit's value is 1 / (1 + exp(−sum)). Those are the next layer's inputs.",
-        *weighted_sums("score of", hidden, scores, units, labels, V, a),
+        *weighted_sums("score of", hidden, second, network.V @ hidden + network.a),
     ]
 
 
-class Training:
-    """The first step of a network's training, and its loss after some of the epochs."""
+def first_step(
+    trace: Trace, model: "MLP", x: Array, true: int, found: "Pass", old: "Network", new: "Network"
+) -> None:
+    """The first row of the first batch, forwards and backwards, and the update that follows."""
+    labels, names, size = model.labels_, model.encoding_.names, len(found.hidden)
+    hidden, probabilities, errors, hidden_errors = (values[0] for values in found[:4])
+    step = trace.section("The first step", "Follow the first row through the network.")
+    step.section("Forwards", *forwards(model, old, x, hidden), SOFTMAX)
 
-    def __init__(self, model: Any, rows: Rows, epochs: list[int]) -> None:
-        self.model, self.rows, self.epochs = model, rows, epochs
-        self.start = Network(*map(np.copy, model.network_))
-        self.losses: list[Array] = []
-        self.after(0)
+    outputs = np.c_[probabilities, np.arange(len(labels)) == true, errors]
+    backwards = step.section(
+        "Backwards",
+        f"The row's class is {labels[true]}. An output's error is probability − target.",
+        grid("", labels, ["probability", "target", "error"], outputs),
+        "A hidden unit's error is value × (1 − value) × the weighted sum of those errors.",
+    )
+    for j, h in enumerate(map(decimal, hidden[:MOST_COLUMNS])):
+        terms = [f"{factor(v)} × {factor(e)}" for v, e in zip(old.V[:, j], errors, strict=True)]
+        expression = f"{h} × (1 − {h}) × ({abridged(terms, ' + ')})"
+        backwards.add(Formula(f"error of h{j + 1}", [expression], hidden_errors[j]))
 
-    def after(self, epoch: int) -> None:
-        """Measure the network on its training rows, if this epoch is to be shown."""
-        if epoch in self.epochs:
-            inputs, classes, row_weights = self.rows
-            p = softmax(forward(self.model.network_, inputs)[1])
-            own = np.maximum(p[classes, np.arange(len(classes))], 1e-300)
-            measures = [-np.log(own), p.argmax(axis=0) == classes]
-            self.losses.append(np.average(measures, axis=1, weights=row_weights))
+    mean = f" The step takes the mean slope of {size:,} rows." if size > 1 else ""
+    update = step.section(
+        "The update",
+        f"A weight's slope is the error at its end times the value at its start.{mean} The first "
+        "step of gradient descent has no momentum. Here is one weight from each layer.",
+    )
+    links = [("V", f"h1 to {labels[0]}", errors[0], hidden[0])]
+    if names:
+        links.append(("W", f"{names[0]} to h1", hidden_errors[0], x[0]))
+    for layer, link, error, value in links:
+        before, slope, after = (getattr(each, layer)[0, 0] for each in (old, found.gradient, new))
+        product = [f"{factor(error)} × {factor(value)}"] if size == 1 else []
+        pull = f"({decimal(slope)} + {model.decay:g} × {factor(before)})"
+        change = f"{model.rate:g} × {pull if model.decay else factor(slope)}"
+        update.add(Formula(f"slope from {link}", product, slope))
+        update.add(Formula("its new weight", [f"{decimal(before)} − {change}"], after))
 
-    def first_step(self, batch: Array, found: Pass) -> None:
-        """Tell the step that has just been taken."""
-        names, labels = self.model.encoding_.names, self.model.labels_
-        inputs, true = self.rows.inputs[batch[:1]], self.rows.classes[batch[0]]
-        outputs = np.c_[
-            found.probabilities[:, 0], np.arange(len(labels)) == true, found.output_errors[:, 0]
-        ]
-        backwards: list[Step] = [
-            f"The row's class is {labels[true]}. An output's error is probability − target.",
-            grid("", labels, ["probability", "target", "error"], outputs),
-            "A hidden unit's error is value × (1 − value) × the weighted sum of those errors.",
-            *self._hidden_errors(found),
-        ]
-        self.step: list[Step] = [
-            Working("Forwards", [*forwards(self.start, inputs, names, labels), SOFTMAX]),
-            Working("Backwards", backwards),
-            Working("The update", self._updates(found, inputs[0], len(batch))),
-        ]
 
-    def _hidden_errors(self, found: Pass) -> list[Step]:
-        steps: list[Step] = []
-        for j, unit in enumerate(_hidden_names(self.start)[:MOST_COLUMNS]):
-            pairs = zip(self.start.V[:, j], found.output_errors[:, 0], strict=True)
-            blame = abridged([f"{factor(v)} × {factor(error)}" for v, error in pairs], " + ")
-            h = decimal(found.hidden[j, 0])
-            expression = f"{h} × (1 − {h}) × ({blame})"
-            steps.append(Formula(f"error of {unit}", [expression], found.hidden_errors[j, 0]))
-        return steps
-
-    def _updates(self, found: Pass, inputs: Array, size: int) -> list[Step]:
-        model, names = self.model, self.model.encoding_.names
-        steps: list[Step] = [
-            "A weight's slope is the error at its end times the value at its start."
-            + f" The step takes the mean slope of {size:,} rows." * (size > 1)
-            + " The first step has no momentum. Here is one weight from each layer."
-        ]
-        links = [("V", f"h1 to {model.labels_[0]}", found.output_errors, found.hidden[0, 0])]
-        if names:
-            links.append(("W", f"{names[0]} to h1", found.hidden_errors, inputs[0]))
-        for part, link, errors, value in links:
-            before, slope, after = (
-                getattr(each, part)[0, 0] for each in (self.start, found.gradient, model.network_)
-            )
-            product = [f"{factor(errors[0, 0])} × {factor(value)}"] * (size == 1)
-            pull = f"({decimal(slope)} + {model.decay:g} × {factor(before)})"
-            change = f"{model.rate:g} × {pull if model.decay else factor(slope)}"
-            steps += [
-                Formula(f"slope from {link}", product, slope),
-                Formula("its new weight", [f"{decimal(before)} − {change}"], after),
-            ]
-        return steps
-
-    def sections(self) -> list[Step]:
-        """The whole working."""
-        curve = grid("epoch", self.epochs, ["loss", "accuracy"], np.array(self.losses))
-        first = Working("The first step", ["Follow the first row through the network.", *self.step])
-        return [first, Working("Training", ["On the training rows:", curve])]
+def learning_curve(
+    trace: Trace, epochs: list[int], scores: Iterable[Array], classes: Array, weights: Array
+) -> None:
+    """The loss and the accuracy, given the training rows' scores after each of some epochs."""
+    lines = []
+    for each in scores:
+        losses = log_sum_exp(each, axis=1) - each[np.arange(len(classes)), classes]
+        lines.append(np.average([losses, each.argmax(axis=1) == classes], axis=1, weights=weights))
+    curve = grid("epoch", epochs, ["loss", "accuracy"], np.array(lines))
+    trace.section("Training", "On the training rows:", curve)

@@ -5,7 +5,7 @@ One unit tells two classes apart, which have the targets $t = +1$ and $t = -1$. 
 with a 1, whose weight is the bias.
 
 1. Start with all weights at 0.
-2. Go through the rows. Where $t\, w^T x \le 0$ the unit is wrong, so add $t\, x$ to $w$.
+2. Go through the rows, which is an *epoch*. Where $t\, w^T x \le 0$, add $t\, x$ to $w$.
 3. Stop after an epoch with no mistake.
 
 It stops if a flat boundary can part the classes (Novikoff, 1962), and otherwise never settles.
@@ -13,82 +13,79 @@ There is no learning rate: from a start at 0, it would only scale the weights.
 
 Our choices: a unit that has not settled after `epochs` takes the mean of its weights over all
 visits (Freund and Schapire, 1999). With more than two classes, each has a unit against the rest.
-The rows are shuffled once. The probabilities are only the scores' softmax, and are far too sure.
+The rows are shuffled once. It predicts, and treats ties and missing values, as `linear/learner.py`
+says, so its probabilities are only the softmax of its scores, and are far too sure.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import ceil
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 
 from mlref.backend import Array
-from mlref.linear.learner import LinearClassifier, Rows
-from mlref.linear.narration import MOST_COLUMNS
+from mlref.data import Examples
+from mlref.linear.learner import LinearClassifier
 from mlref.neural import narration
-from mlref.neural.online import OnlineClassifier, epochs_to_run, visits
 from mlref.progress import report
-from mlref.settings import generator
-from mlref.working import Step
+from mlref.settings import generator, parameter
+from mlref.working import Trace
 
-_AHEAD = 48
+MAX_EPOCHS = 1_000_000
 
 
-def epoch(weights: Array, signed: Array) -> list[int]:
-    """Go once through the rows, correct `weights` in place, and say which rows were wrong.
-
-    Args:
-        weights: $w$.
-        signed: $t\\,x$ for each row.
+def epoch(w: Array, inputs: Array, targets: Array) -> list[int]:
+    """Go once through the rows, correct the weights `w` in place, and say which rows were wrong.
 
     Examples:
-        >>> weights = np.zeros(3)
-        >>> epoch(weights, np.array([[1.0, 2, 1], [1, 3, 0], [-1, 1, -2]])), weights.tolist()
-        ([0, 2], [0.0, 3.0, -1.0])
+        >>> w, inputs = np.zeros(3), np.array([[1, 2, 1], [1, 3, 0], [1, -1, 2]])
+        >>> print(epoch(w, inputs, targets=np.array([1, 1, -1])), w)
+        [0, 2] [ 0.  3. -1.]
     """
-    mistakes, row = [], 0
-    while row < len(signed):
-        # Nothing changes until the next mistake, so several rows can be tried at once.
-        wrong = signed[row : row + _AHEAD].dot(weights) <= 0
-        first = int(wrong.argmax())
-        if wrong[first]:
-            weights += signed[row + first]  # w ← w + t x
-            mistakes.append(row + first)
-            row += first + 1
-        else:
-            row += _AHEAD
+    mistakes = []
+    for row, (x, t) in enumerate(zip(inputs, targets, strict=True)):
+        if t * w.dot(x) <= 0:
+            w += t * x
+            mistakes.append(row)
     return mistakes
 
 
-class Unit(NamedTuple):
-    """A trained unit: its last weights, their mean over all visits, and each epoch's mistakes."""
+@dataclass(eq=False, repr=False, kw_only=True)
+class OnlineClassifier(LinearClassifier):
+    """How the perceptron and the neural network visit the training rows.
 
-    last: Array
-    mean: Array
-    mistakes: list[int]
+    A heavy row does not take a longer step, which could undo all that was learned. It is visited
+    more often.
+    """
 
+    shuffle: bool = parameter(True, "Whether to visit the rows in a random order.")
+    mean_visits: int = parameter(
+        5,
+        "In an epoch a row is visited as often as its weight. But if the weights are not whole, "
+        "or their mean is above this, they are first scaled to this mean.",
+        at_least=1,
+        at_most=1000,
+    )
+    random_state: Any = parameter(0, "The seed of the rows' order and a network's first weights.")
 
-def train(signed: Array, epochs: int, log: narration.Corrections | None = None) -> Unit:
-    """Run epochs until one has no mistake, or until there have been `epochs`."""
-    weights, total = np.zeros((2, signed.shape[1]))
-    counts: list[int] = []
-    while len(counts) < epochs and 0 not in counts[-1:]:
-        total += weights * len(signed)
-        wrong = np.array(epoch(weights, signed), dtype=int)
-        total += (len(signed) - wrong) @ signed[wrong]  # a correction lasts for the visits left
-        counts.append(len(wrong))
-        if log is not None:
-            log.note(len(counts), wrong)
-    return Unit(weights, total / (len(counts) * len(signed)), counts)
+    def rows_to_visit(self, training: Examples, trace: Trace | None) -> tuple[Array, Array, Array]:
+        """The rows' inputs and classes, and how many visits each is due in an epoch."""
+        training = merged_and_sorted(training) if self.shuffle else training
+        inputs, classes, weights = self.encode(training, trace)
+        self.is_scaled_ = bool(weights.mean() > self.mean_visits or (weights % 1).any())
+        due = weights / weights.mean() * self.mean_visits if self.is_scaled_ else weights
+        return inputs, classes, due
+
+    def approximations(self) -> list[str]:
+        scaled = f"An epoch's visits to each row were scaled (mean_visits={self.mean_visits})."
+        return super().approximations() + ([scaled] if self.is_scaled_ else [])
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class Perceptron(OnlineClassifier, LinearClassifier):
+class Perceptron(OnlineClassifier):
     """The perceptron: a flat boundary that is moved at each mistake.
 
     Attributes:
-        epochs: The most passes through the rows. By default 10, or as many as make 10,000 visits.
-        average: Whether a unit that never settles takes its mean weights, instead of its last.
         mistakes_: For each unit, how many mistakes it made in each epoch.
 
     Examples:
@@ -98,28 +95,65 @@ class Perceptron(OnlineClassifier, LinearClassifier):
         [0 0 0 1] [[1, 0]]
     """
 
-    epochs: int | None = None
-    average: bool = True
+    epochs: int | None = parameter(
+        None,
+        "The most passes through the rows. By default 10, or as many as make 10,000 visits.",
+        at_least=1,
+        at_most=MAX_EPOCHS,
+    )
+    average: bool = parameter(
+        True, "Whether a unit that never settles takes its mean weights, instead of its last."
+    )
 
     name = "The perceptron"
 
-    def _learn(self, rows: Rows, steps: list[Step] | None) -> None:
-        order = self._order(visits(self._due(rows.weights)), generator(self.random_state))
-        epochs = epochs_to_run(self.epochs, max(10, ceil(10_000 / len(order))))
-        inputs, classes = np.ones((len(order), 1 + rows.inputs.shape[1])), rows.classes[order]
-        inputs[:, 1:] = rows.inputs[order]
-        weights = np.zeros((len(self.labels_), inputs.shape[1]))
+    def _fit(self, training: Examples, trace: Trace | None) -> None:
+        random = generator(self.random_state)
+        inputs, classes, due = self.rows_to_visit(training, trace)
+        visits = np.arange(len(due)).repeat(np.maximum(due.round(), 1).astype(int))
+        visits = random.permutation(visits) if self.shuffle else visits
+        inputs = np.column_stack([np.ones(len(inputs)), inputs])[visits]
+
+        n_classes = len(self.labels_)
+        weights = np.zeros((n_classes, inputs.shape[1]))
         self.mistakes_: list[list[int]] = []
-        # Of two classes the first needs no unit: its score stays 0.
-        for c in range(0 if len(weights) > 2 else 1, len(weights)):
-            report("Training the units", c / len(weights))
-            signed = inputs * np.where(classes == c, 1.0, -1.0)[:, None]
-            log = narration.Corrections(signed) if steps is not None and c < MOST_COLUMNS else None
-            unit = train(signed, epochs, log)
-            use_mean = self.average and unit.mistakes[-1] > 0
-            weights[c] = unit.mean if use_mean else unit.last
-            self.mistakes_.append(unit.mistakes)
-            if steps is not None and log is not None:
-                names = self.encoding_.names
-                steps.append(log.working(self.labels_[c], names, unit.mistakes, use_mean))
-        self._keep(weights[:, 1:], weights[:, 0])
+        first = 0 if n_classes > 2 else 1  # of two classes one needs no unit: its score stays 0
+        for c in range(first, n_classes):
+            report("Training the units", c / n_classes)
+            targets = np.where(classes[visits] == c, 1.0, -1.0)
+            weights[c] = self._train_unit(inputs, targets, narration.unit(trace, self, c))
+        self.biases_, self.coefficients_ = weights[:, 0], weights[:, 1:]
+
+    def _train_unit(self, inputs: Array, targets: Array, trace: Trace | None) -> Array:
+        """The weights of one unit. Its mistakes are added to `mistakes_`."""
+        n, width = inputs.shape
+        w = np.zeros(width)
+        total = np.zeros(width)  # the sum of w over all visits
+        counts, corrections = [], list[tuple[int, int]]()
+        for number in range(self.epochs or max(10, ceil(10_000 / n))):
+            # The weights count for all n visits, and each correction for the visits that are left.
+            total += n * w
+            wrong = np.array(epoch(w, inputs, targets), dtype=int)
+            total += (n - wrong) * targets[wrong] @ inputs[wrong]
+            counts.append(len(wrong))
+            if trace and len(corrections) < narration.MOST_CORRECTIONS:
+                corrections += [(number, row) for row in wrong]
+            if not len(wrong):
+                break
+        self.mistakes_.append(counts)
+        if trace:
+            narration.corrections(trace, self, corrections, targets[:, None] * inputs, counts)
+        has_settled = counts[-1] == 0
+        return total / (n * len(counts)) if self.average and not has_settled else w
+
+
+def merged_and_sorted(training: Examples) -> Examples:
+    """Each distinct row once, with the weight of all its copies, in a fixed order.
+
+    A shuffle then depends on the seed alone, and not on the order of the file or on whether copies
+    were given as weights.
+    """
+    keys = [row.tobytes() for row in np.column_stack([training.X.cells, training.y])]
+    _, first, place = np.unique(keys, return_index=True, return_inverse=True)
+    distinct = training.only(first)
+    return distinct._replace(X=replace(distinct.X, weights=np.bincount(place, training.weights)))

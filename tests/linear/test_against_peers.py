@@ -32,11 +32,11 @@ def test_lda_gives_scikit_learns_probabilities(name):
     assert (LDA().fit(X, y).predict(X) == peer.predict(X.cells)).all()
 
 
-def test_lda_on_indicators_equals_scikit_learns_with_the_redundant_ones_dropped():
+def test_lda_on_one_hot_inputs_equals_scikit_learns_with_the_redundant_ones_dropped():
     X, y = complete_rows("vote")
-    indicators = OneHotEncoder(drop="first", sparse_output=False).fit_transform(X.cells)
-    peer = LinearDiscriminantAnalysis(solver="lsqr").fit(indicators, y)
-    assert_allclose(LDA().fit(X, y).predict_proba(X), peer.predict_proba(indicators), atol=1e-4)
+    one_hot = OneHotEncoder(drop="first", sparse_output=False).fit_transform(X.cells)
+    peer = LinearDiscriminantAnalysis(solver="lsqr").fit(one_hot, y)
+    assert_allclose(LDA().fit(X, y).predict_proba(X), peer.predict_proba(one_hot), atol=1e-4)
 
 
 @pytest.mark.parametrize("name", NUMERIC)

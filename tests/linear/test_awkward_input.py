@@ -16,7 +16,7 @@ AWKWARD = {
     "one row": ([[1.0, "a"]], ["x"]),
     "one class": ([[1.0], [2.0]], ["x", "x"]),
     "a row for each class": ([[1.0, "a"], [2.0, "b"], [4.0, "a"]], list("xyz")),
-    "all gaps": ([[np.nan], [np.nan]], list("xy")),
+    "all missing": ([[np.nan], [np.nan]], list("xy")),
     "constant": ([[0.1, "a"]] * 3, list("xyy")),
     "huge": ([[1.7e308, 5e-324], [-1.7e308, 0], [1.7e308, 1e-320], [1e308, None]], list("xyxy")),
     "identifiers": ([[f"id{i}"] for i in range(150)], list("xy") * 75),
@@ -83,6 +83,6 @@ def test_scikit_learns_checks(model):
         "mlp:decay=-1",
     ],
 )
-def test_a_bad_setting_is_named(run, name):
+def test_a_bad_parameter_is_named(run, name):
     result = run("fit", "iris", "--model", name)
     assert result.status and name.partition(":")[2].partition("=")[0] + " must be" in result.err

@@ -10,9 +10,9 @@ from scipy.stats import chi2_contingency
 import mlref
 from mlref.data import Attribute
 from mlref.display.linear_charts import discriminant_map
-from mlref.linear import LDA, Correspondence, Fisher, Majority, MaxEnt, encoding, lda
+from mlref.linear import LDA, Correspondence, Fisher, Majority, MaxEnt, discriminants, encoding
+from mlref.linear.discriminants import class_sums, discriminant
 from mlref.linear.encoding import Encoding
-from mlref.linear.lda import discriminant
 
 seeds = given(st.integers(0, 10**6))
 
@@ -125,7 +125,9 @@ def test_every_value_of_a_column_of_many_has_an_input():
     assert MaxEnt().fit(X, y).score(X, y) == 1
 
 
-@pytest.mark.parametrize(("module", "limit"), [(encoding, "MAX_CELLS"), (lda, "MAX_SIDE")])
+@pytest.mark.parametrize(
+    ("module", "limit"), [(encoding, "MAX_CELLS"), (discriminants, "MAX_EQUATIONS")]
+)
 def test_too_much_is_refused(module, limit, monkeypatch):
     monkeypatch.setattr(module, limit, 3)
     with pytest.raises(mlref.InputError, match=r"[Ll]eave out columns"):
@@ -143,7 +145,7 @@ def test_the_map_shows_each_class_where_it_is_projected(axes):
         discriminant_map(LDA().fit(X, y), X, y)
 
 
-def test_many_classes_are_summed_as_few_are():
+def test_class_sums_are_a_product_with_the_one_hot_encoding_of_the_classes():
     X, y, random = cloud(0, classes=20)
     weights = random.random(60)
-    assert_allclose(lda.class_sums(X, y, weights), np.eye(20)[y].T @ (X * weights[:, None]))
+    assert_allclose(class_sums(X, y, weights), np.eye(20)[y].T @ (X * weights[:, None]))

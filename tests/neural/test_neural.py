@@ -10,9 +10,8 @@ from sklearn.neural_network import MLPClassifier
 from sklearn.preprocessing import scale
 
 import mlref
-from mlref.neural import MLP, Perceptron
-from mlref.neural.backpropagation import Network, backpropagate
-from mlref.neural.mlp import random_network
+from mlref.neural import MLP, Network, Perceptron, backpropagate
+from mlref.neural.backpropagation import random_network
 from tests.workings import assert_adds_up
 
 XOR = [[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0]
