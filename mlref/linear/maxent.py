@@ -11,8 +11,8 @@ classes most likely. So it is also called multinomial logistic regression.
 
 Our choices: when the classes can be parted exactly, the weights would grow for ever. A normal
 prior on each weight but the biases prevents it (Chen and Rosenfeld, 1999). The weights are found by
-L-BFGS (Nocedal, 1980), which is gradient descent that also estimates the curvature, and so takes
-far fewer steps. For ties and missing values, see `learner.py` and `encoding.py`.
+scipy's L-BFGS (Nocedal, 1980), which is gradient descent that also estimates the curvature, and so
+takes far fewer steps. For ties and missing values, see `learner.py` and `encoding.py`.
 """
 
 from dataclasses import dataclass
@@ -23,7 +23,6 @@ from mlref.backend import Array
 from mlref.data import Examples
 from mlref.errors import InputError
 from mlref.linear import narration
-from mlref.linear.descent import Point, descend
 from mlref.linear.discriminants import class_sums
 from mlref.linear.learner import LinearClassifier
 from mlref.logs import log_sum_exp, softmax
@@ -100,6 +99,8 @@ class MaxEnt(LinearClassifier):
     name = "Maximum entropy"
 
     def _fit(self, training: Examples, trace: Trace | None) -> None:
+        from scipy.optimize import minimize
+
         inputs, classes, row_weights = self.encode(training, trace)
         n_rows, n_inputs = inputs.shape
         check_work(n_rows, n_inputs, len(self.labels_))
@@ -108,20 +109,25 @@ class MaxEnt(LinearClassifier):
         penalty = 1 / max(self.variance * total, 1e-8)  # λ = 1 / (σ² N)
 
         # Start with no coefficients, and the biases that give every row the classes' shares.
-        start = np.zeros((len(self.labels_), 1 + n_inputs))
-        start[:, 0] = np.log(np.maximum(np.bincount(classes, shares), 1e-300))
+        biases = np.log(np.maximum(np.bincount(classes, shares), 1e-300))
+        start = np.column_stack([biases, np.zeros((len(biases), n_inputs))]).ravel()
 
-        def loss(weights: Array) -> Point:
-            return Point(weights, *loss_and_gradient(weights, inputs, classes, shares, penalty))
+        problem = inputs, classes, shares, penalty
+        history = []  # the loss and the steepest slope after each step, for the working
 
-        history = []
-        for found in descend(loss, start.ravel()):
+        def note(weights: Array) -> None:
             report("Fitting the weights")
-            history.append((found.value, np.abs(found.gradient).max()))
-            self.converged_ = bool(history[-1][1] <= self.tolerance)
-            if self.converged_ or len(history) > self.max_steps:
-                break
-        self.biases_, self.coefficients_ = biases_and_coefficients(found.place, n_inputs)
+            if trace:
+                loss, gradient = loss_and_gradient(weights, *problem)
+                history.append((loss, np.abs(gradient).max()))
+
+        note(start)
+        stop = {"gtol": self.tolerance, "ftol": 0, "maxiter": self.max_steps, "maxfun": np.inf}
+        best = minimize(
+            loss_and_gradient, start, problem, "L-BFGS-B", jac=True, callback=note, options=stop
+        )
+        self.converged_ = bool(np.abs(best.jac).max() <= self.tolerance)
+        self.biases_, self.coefficients_ = biases_and_coefficients(best.x, n_inputs)
         if trace:
             p = softmax(self.class_scores(inputs), axis=1)
             expected = (p * row_weights[:, None]).T @ inputs
