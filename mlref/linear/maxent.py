@@ -112,6 +112,7 @@ class MaxEnt(LinearClassifier):
         biases = np.log(np.maximum(np.bincount(classes, shares), 1e-300))
         start = np.column_stack([biases, np.zeros((len(biases), n_inputs))]).ravel()
 
+        # Descend until no slope is above the tolerance, or for max_steps steps.
         problem = inputs, classes, shares, penalty
         history = []  # the loss and the steepest slope after each step, for the working
 
