@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from mlref.course import Case, check, mistake, same, sizes
-from mlref.linear.lda import Clouds
+from mlref.linear import Clouds
 
 EXAMPLE = [[0, 0], [2, 2]], [[4, 0], [6, 0]]
 

@@ -2,8 +2,7 @@ import numpy as np
 import pytest
 
 from mlref.course import Case, check, mistake, same, sizes
-from mlref.neural.backpropagation import Network, backpropagate
-from mlref.neural.perceptron import epoch
+from mlref.neural import Network, backpropagate, epoch
 
 
 def numbers(rng, rows, columns):
@@ -12,7 +11,7 @@ def numbers(rng, rows, columns):
 
 def after_epoch(weights, rows, targets):
     weights = np.array(weights, dtype=float)
-    epoch(weights, np.c_[np.ones(len(rows)), rows] * np.c_[targets])
+    epoch(weights, np.c_[np.ones(len(rows)), rows], np.array(targets))
     return weights
 
 
@@ -61,12 +60,12 @@ def uphill(got, expected, W, V, x, true, rate):
 
 @mistake("step", "A hidden unit's error includes the slope of its sigmoid, h × (1 - h).")
 def no_sigmoid_slope(got, expected, W, V, x, true, rate):
-    h = one_pass(W, V, x, true).hidden
+    h = one_pass(W, V, x, true).hidden.T
     return same(got[0], W + np.subtract(expected[0], W) / (h * (1 - h)))
 
 
 @mistake("step", "Send the errors back through the old V, before you change it.")
 def new_weights_used(got, expected, W, V, x, true, rate):
     found = one_pass(W, V, x, true)
-    blame = np.transpose(expected[1]) @ found.output_errors
-    return same(got[0], W - rate * found.hidden * (1 - found.hidden) * blame * x)
+    blame = np.transpose(expected[1]) @ found.output_errors.T
+    return same(got[0], W - rate * found.hidden.T * (1 - found.hidden.T) * blame * x)

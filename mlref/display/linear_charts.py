@@ -9,7 +9,7 @@ from mlref.display.charts import MOST_POINTS
 from mlref.display.picture import COLOURS, INK, MARKERS, Chart
 from mlref.display.safe import printable
 from mlref.errors import InputError
-from mlref.linear.projection import Projection
+from mlref.linear import Projection
 
 
 def discriminant_map(model: Projection, X: Any, y: Any) -> Chart:

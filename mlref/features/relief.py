@@ -19,9 +19,7 @@ import numpy as np
 from mlref.backend import Array
 from mlref.criteria import shares
 from mlref.data import Examples
-from mlref.distances import Memory
-from mlref.distances.search import check_k, check_measuring, in_cache
-from mlref.distances.shortlist import check_work
+from mlref.distances import Memory, check_k, check_measuring, check_work, in_cache
 from mlref.errors import require
 from mlref.features.selector import Filter
 from mlref.preprocessing.phrases import short_table

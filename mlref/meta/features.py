@@ -28,7 +28,7 @@ from mlref.data.options import Reading
 from mlref.errors import InputError, listing, no_such
 from mlref.evaluation import Comparison
 from mlref.files import FilePath
-from mlref.linear.lda import RIDGE, Clouds
+from mlref.linear import RIDGE, Clouds
 
 TABLES = {name: Path(__file__).with_name("tables") / f"{name}.csv" for name in ("bundled", "uci")}
 """Results on the real data sets that come with mlref, and on 29 from the UCI repository."""

@@ -6,8 +6,7 @@ from mlref.backend import to_device
 from mlref.criteria import TOLERANCE
 from mlref.data import Attribute, Examples
 from mlref.data.table import check_size
-from mlref.linear.encoding import Encoding
-from mlref.linear.lda import discriminant
+from mlref.linear import Encoding, discriminant
 from mlref.multivariate.narration import LinearLog
 from mlref.multivariate.space import Discriminant, Space
 from mlref.old.induction.growth import Level, assemble, root_level

@@ -17,7 +17,7 @@ import numpy as np
 from mlref.backend import Array
 from mlref.data import Examples, Header
 from mlref.errors import require
-from mlref.linear.encoding import Encoding
+from mlref.linear import Encoding
 from mlref.multivariate import narration
 from mlref.multivariate.growing import LinearGrower
 from mlref.multivariate.space import Discriminant, Space, descend

@@ -8,7 +8,7 @@ import numpy as np
 
 from mlref.backend import Array
 from mlref.data import Attribute, Header
-from mlref.linear.encoding import Encoding
+from mlref.linear import Encoding
 from mlref.multivariate.space import Discriminant
 from mlref.old.induction.narration.growth import GrowthLog
 from mlref.old.induction.narration.log import Log

@@ -11,7 +11,7 @@ import numpy as np
 
 from mlref.backend import Array, to_device, to_host
 from mlref.data.table import check_size
-from mlref.linear.learner import softmax
+from mlref.logs import softmax
 from mlref.old.induction.entries import Entries
 from mlref.old.induction.routing import Descent
 from mlref.old.induction.tree import LEAF, Tree

@@ -15,9 +15,7 @@ import numpy as np
 
 from mlref.backend import Array
 from mlref.data import Examples
-from mlref.distances import Memory
-from mlref.distances.metric import TIE
-from mlref.distances.shortlist import check_work
+from mlref.distances import TIE, Memory, check_work
 from mlref.preprocessing.phrases import short_table
 from mlref.preprocessing.row_filter import RowFilter
 from mlref.working import Step, abridged

@@ -13,8 +13,7 @@ import numpy as np
 from mlref.backend import Array
 from mlref.criteria import TOLERANCE
 from mlref.data import Examples
-from mlref.distances import Memory
-from mlref.distances.search import check_k
+from mlref.distances import Memory, check_k
 from mlref.preprocessing.phrases import short_table
 from mlref.preprocessing.row_filter import RowFilter
 from mlref.working import Step, amount

@@ -15,8 +15,7 @@ import numpy as np
 from mlref.backend import Array
 from mlref.criteria import TOLERANCE
 from mlref.data import Examples
-from mlref.distances import Memory, Neighbours
-from mlref.distances.search import check_k, distinct_rows
+from mlref.distances import Memory, Neighbours, check_k, distinct_rows
 from mlref.kernels.counting import renumber
 from mlref.preprocessing.imputation import MeanOrMode, below_one
 from mlref.preprocessing.phrases import cell_text, row_numbers, short_table
