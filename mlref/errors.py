@@ -40,7 +40,7 @@ def require(
     at_most: float | None = None,
     whole: bool = False,
 ) -> None:
-    """Check that a setting is a number within its bounds.
+    """Check that a parameter is a number within its bounds.
 
     Examples:
         >>> require("min_leaf", 0, above=0)
@@ -57,4 +57,4 @@ def require(
     if not is_number or not all(holds(value, limit) for _, limit, holds in bounds):
         wanted = " and ".join(f"{words} {limit:g}" for words, limit, _ in bounds)
         kind = "a whole number" if whole else "a number"
-        raise InputError(f"{name} must be {kind} {wanted}, not {value!r}.")
+        raise InputError(f"{name} must be {kind}{' ' * bool(wanted)}{wanted}, not {value!r}.")

@@ -11,7 +11,7 @@ from abc import ABC
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache, partial
-from numbers import Real
+from numbers import Integral, Real
 from types import NoneType, UnionType
 from typing import Any, ClassVar, Literal, NamedTuple, Self, TypeVar, Union, get_args, get_origin
 
@@ -66,6 +66,8 @@ class Parameter(NamedTuple):
         kinds = self.kinds
         if value is None and NoneType in kinds:
             return
+        if bool in kinds and isinstance(value, Integral | np.bool_) and value in (0, 1):
+            return
         is_number = float in kinds or int in kinds
         is_plain = all(isinstance(kind, type) and kind is not Any for kind in kinds)
         if self.choices and (isinstance(value, str) or (is_plain and not is_number)):
@@ -73,10 +75,7 @@ class Parameter(NamedTuple):
                 raise no_such(f"choice of {self.name} called", value, self.choices)
         elif is_number and (isinstance(value, Real) or {*kinds} <= {float, int, NoneType}):
             require(self.name, value, whole=float not in kinds, **self.bounds)
-        elif is_plain and (
-            isinstance(value, type)
-            or not isinstance(value, (*kinds, np.bool_) if bool in kinds else kinds)
-        ):
+        elif is_plain and (isinstance(value, type) or not isinstance(value, kinds)):
             wanted = " or ".join(_KIND_WORDS.get(kind) or f"a {kind.__name__}" for kind in kinds)
             raise InputError(f"{self.name} must be {self.such_as or wanted}, not {value!r}.")
 

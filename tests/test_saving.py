@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import mlref
+from mlref.bayes import NaiveBayes
 from mlref.pruning import ErrorBased
 from mlref.trees import C45, CART, ID3
 
@@ -106,3 +107,13 @@ def test_every_learner_saved_in_format_1_predicts_as_it_did(name, then):
     model, data = mlref.load(FORMAT_1 / f"{name}.json"), mlref.datasets.load(then["data"])
     assert model.predict(data.X).tolist() == then["predicted"]
     np.testing.assert_allclose(model.predict_proba(data.X), then["probabilities"], atol=1e-11)
+
+
+@pytest.mark.parametrize(("model", "name"), [(C45(), "raising"), (NaiveBayes(), "unbiased")])
+@pytest.mark.parametrize("value", ["1", '"yes"'])
+def test_a_switch_that_was_saved_as_any_true_value_opens(model, name, value, tmp_path):
+    data, path = mlref.datasets.load("iris"), tmp_path / "model.json"
+    mlref.save(model.fit(data.X, data.y), path)
+    assert f'"{name}": true' in path.read_text()
+    path.write_text(path.read_text().replace(f'"{name}": true', f'"{name}": {value}'))
+    assert (mlref.load(path).predict_proba(data.X) == model.predict_proba(data.X)).all()

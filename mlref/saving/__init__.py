@@ -86,7 +86,7 @@ def _json(value: Any) -> str:
         if isinstance(other, np.generic | np.ndarray):
             return other.tolist()
         raise InputError(
-            f"{other!r} cannot be saved: use text or numbers for classes and settings."
+            f"{other!r} cannot be saved: use text or numbers for classes and parameters."
         )
 
     return json.dumps(value, ensure_ascii=False, default=plain)

@@ -15,7 +15,7 @@ from mlref.data import Header
 from mlref.networks import Network, Node
 from mlref.preprocessing import DISCRETISERS
 from mlref.preprocessing.intervals import Intervals
-from mlref.saving.common import expect
+from mlref.saving.common import built, expect
 from mlref.settings import check_parameters
 
 FORMAT, VERSION = "mlref-bayes", 2
@@ -41,7 +41,7 @@ def describe(model: BayesLearner) -> dict[str, Any]:
 
 def restore(document: dict[str, Any], header: Header) -> BayesLearner:
     """The inverse of `describe`."""
-    model = LEARNERS[document["learner"]](**document["settings"])
+    model = built(LEARNERS[document["learner"]], document["settings"])
     check_parameters(model)
     cuts = {entry["attribute"]: _rising(entry["at"]) for entry in document["cuts"]}
     numeric = [j for j, attribute in enumerate(header.attributes) if attribute.labels is None]

@@ -9,6 +9,13 @@ from mlref.data import Attribute, Header
 from mlref.data.dates import ORDERS
 from mlref.data.options import Options, Reading
 from mlref.data.validation import class_array
+from mlref.settings import parameters_of
+
+
+def built(kind: Any, parameters: dict[str, Any]) -> Any:
+    """A learner or a pruning method with its saved parameters. A switch may be any JSON value."""
+    switches = [name for name, p in parameters_of(kind).items() if p.kinds == (bool,)]
+    return kind(**{n: bool(value) if n in switches else value for n, value in parameters.items()})
 
 
 def expect(holds: object, otherwise: str) -> None:

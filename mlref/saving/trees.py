@@ -13,7 +13,7 @@ from mlref.induction.node import n_branches
 from mlref.induction.tree import NodeTests, Tree
 from mlref.kernels.entries import LEAF, NOWHERE
 from mlref.pruning import METHODS
-from mlref.saving.common import expect, name_in
+from mlref.saving.common import built, expect, name_in
 from mlref.trees import LEARNERS
 
 FORMAT, VERSION = "mlref-tree", 2
@@ -53,8 +53,8 @@ def restore(document: dict[str, Any], header: Header) -> TreeLearner:
     """The inverse of `describe`."""
     settings = dict(document["settings"])
     if pruning := settings.get("pruning"):
-        settings["pruning"] = METHODS[pruning.pop("method")](**pruning)
-    model = LEARNERS[document["learner"]](**settings)
+        settings["pruning"] = built(METHODS[pruning.pop("method")], pruning)
+    model = built(LEARNERS[document["learner"]], settings)
     model.tree_ = _tree(document["nodes"], header)
     for name in filter(document.__contains__, _ADJUSTMENTS):
         values = np.array(document[name], dtype=float)
