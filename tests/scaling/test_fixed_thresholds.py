@@ -13,7 +13,7 @@ from mlref.data import examples
 from mlref.preprocessing import DISCRETISERS
 from mlref.pruning import METHODS
 from mlref.scaling import FixedThresholds, MultiSplit, RainForest
-from mlref.scaling.grid import Reservoir
+from mlref.scaling.fixed_thresholds import Reservoir
 from mlref.trees import C45, CART, CTC, ID3
 from tests.benchmarks.harness import noisy
 from tests.generate import random_table
@@ -32,11 +32,11 @@ def assert_same_partition(ours, theirs):
     seed=st.integers(0, 999),
     numbers=st.sampled_from(list(DISCRETISERS)),
     model=st.sampled_from([C45(threshold_penalty=False), CART(pruning=None)]),
-    gaps=st.sampled_from([0, 0.1]),
+    missing=st.sampled_from([0, 0.1]),
     weighted=st.booleans(),
 )
-def test_it_is_the_ordinary_tree_on_interval_numbers(seed, numbers, model, gaps, weighted):
-    X, y = random_table(seed, 150, [None, 3, None], 3, gaps, weighted, distinct=40)
+def test_it_is_the_ordinary_tree_on_interval_numbers(seed, numbers, model, missing, weighted):
+    X, y = random_table(seed, 150, [None, 3, None], 3, missing, weighted, distinct=40)
     step = DISCRETISERS[numbers](codes=True, **({} if numbers == "mdl" else {"bins": 5}))
     coded = replace(X, cells=step.fit_transform(X, y))
     model = replace(model, pruning=None)  # raising would send rows past the other's thresholds
@@ -119,7 +119,7 @@ def test_the_working_is_of_the_same_tree_and_names_no_midpoint(learner):
 
 @pytest.mark.parametrize("learner", LEARNERS)
 def test_cupy_gives_the_same_tree_and_working(learner, cupy):
-    X, y = random_table(1, 300, [None, 3, None, 5], 3, gaps=0.05, weighted=True)
+    X, y = random_table(1, 300, [None, 3, None, 5], 3, 0.05, weighted=True)
     expected = learner().fit(X, y)
     with mlref.use_backend("cupy"):
         model = learner()
@@ -150,7 +150,7 @@ def test_awkward_tables_are_learned(learner, X, y):
     [
         (FixedThresholds(bins=1), "bins must be"),
         (FixedThresholds(sample_rows=0), "sample_rows must be"),
-        (FixedThresholds(numbers="even"), "no way to fix thresholds"),
+        (FixedThresholds(numbers="even"), "no choice of numbers"),
         (FixedThresholds(model=CTC()), "a way of its own"),
         (FixedThresholds(model=ID3()), "nominal attributes only"),
         (FixedThresholds(model=C45(min_gap=0.1)), "min_gap"),
@@ -161,7 +161,7 @@ def test_awkward_tables_are_learned(learner, X, y):
         (RainForest(memory=0.001), "need a memory of"),
     ],
 )
-def test_bad_settings_are_refused(model, message):
+def test_bad_parameters_are_refused(model, message):
     iris = mlref.datasets.load("iris")
     with pytest.raises(mlref.InputError, match=message):
         model.fit(iris.X, iris.y)

@@ -54,7 +54,7 @@ def test_the_best_two_cuts_need_not_include_the_best_one():
     assert information_gain(table_of(x, y, 1, [2.5, 4.5])) > greedy + 0.005
 
 
-def test_gaps_are_left_out_and_bad_input_is_refused():
+def test_missing_values_are_left_out_and_bad_input_is_refused():
     assert optimal_cuts([1, None, 2, 3], ["a", "b", None, "b"], 2) == [2]
     assert optimal_cuts([None, None], ["a", "b"], 2) == []
     with pytest.raises(mlref.InputError, match="must be numbers"):
@@ -64,9 +64,9 @@ def test_gaps_are_left_out_and_bad_input_is_refused():
 
 
 @settings(max_examples=25)
-@given(seed=st.integers(0, 999), gaps=st.sampled_from([0, 0.2]))
-def test_each_column_offers_its_best_split_after_the_penalty(seed, gaps):
-    X, y = random_table(seed, 30, [None, None, None], 3, gaps, distinct=9)  # any side will do
+@given(seed=st.integers(0, 999), missing=st.sampled_from([0, 0.2]))
+def test_each_column_offers_its_best_split_after_the_penalty(seed, missing):
+    X, y = random_table(seed, 30, [None, None, None], 3, missing, distinct=9)  # any side will do
     root = mlref.explain(MultiSplit(model=C45(min_leaf=1)), X, y, depth=1)["At the root"]
     classes = np.unique(y, return_inverse=True)[1]
     for x, found in zip(X.cells.T, root.values["gain"], strict=True):
@@ -102,8 +102,8 @@ def test_one_test_finds_five_stripes_that_take_four_binary_ones():
     assert "Its 5 branches are" in mlref.explain(tree, X, y)["The choice"].steps[-1]
 
 
-def test_predictions_follow_the_printed_tree_and_share_out_gaps():
-    X, y = random_table(3, 400, [None, 3, None], 3, gaps=0.1, weighted=True)
+def test_predictions_follow_the_printed_tree_and_share_out_missing_values():
+    X, y = random_table(3, 400, [None, 3, None], 3, 0.1, weighted=True)
     tree = MultiSplit().fit(X, y)
     assert "up to" in tree.to_text() and "<=" in tree.to_text()
 
