@@ -1,7 +1,7 @@
 """Trees that test several attributes at once."""
 
-from mlref.multivariate.linear_tree import LinearTree
+from mlref.multivariate.linear_tree import Builder, LinearTree
 
 LEARNERS = {"linear-tree": LinearTree}
 
-__all__ = ["LEARNERS", "LinearTree"]
+__all__ = ["LEARNERS", "Builder", "LinearTree"]

@@ -1,28 +1,35 @@
 """The working of a linear tree: C4.5's, with each discriminant written out where it is built."""
 
-from copy import copy
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from mlref.backend import Array
-from mlref.data import Attribute, Header
+from mlref.data import Header
+from mlref.induction import narration
+from mlref.induction.growth import Level
+from mlref.induction.rules import Reasons, any_reason
+from mlref.induction.tree import Tree
 from mlref.linear.encoding import Encoding
-from mlref.multivariate.space import Discriminant
-from mlref.old.induction.narration.growth import GrowthLog
-from mlref.old.induction.narration.log import Log
-from mlref.old.induction.narration.prediction import narrate_prediction
-from mlref.old.induction.narration.record import Record
-from mlref.old.induction.node import Node
-from mlref.old.induction.rules import Choice, Rules
-from mlref.old.induction.tree import NOWHERE, NodeTests
-from mlref.working import Formula, Listing, Step, Working, abridged, amount, decimal, printable
+from mlref.working import Formula, Listing, Trace, Working, abridged, amount, decimal, printable
+
+if TYPE_CHECKING:
+    from mlref.multivariate.linear_tree import Builder, Discriminant, LinearTree
 
 MOST_TERMS = 40
+_FITTED = "A linear discriminant is fitted to these rows. Its probabilities are new attributes:"
 
 
-def definition(discriminant: Discriminant, encoding: Encoding, header: Header) -> str:
+def definitions(model: "LinearTree") -> str:
+    """The formulas of all the attributes that a fitted tree needs."""
+    lines = [definition(d, model.encoding_, model.space_) for d in model.discriminants_.values()]
+    if lines:
+        lines.append(f"Built attributes are rounded (decimals={model.decimals}).")
+    return "\n".join(lines + model.encoding_.notes)
+
+
+def definition(discriminant: "Discriminant", encoding: Encoding, header: Header) -> str:
     """A discriminant's attributes as formulas, in the columns' own units."""
     numbers = len(encoding.numeric)
     names = encoding.names[:numbers] + [f"[{name}]" for name in encoding.names[numbers:]]
@@ -33,7 +40,7 @@ def definition(discriminant: Discriminant, encoding: Encoding, header: Header) -
         biases = biases - weights[:, :numbers] @ encoding.means
         if len(weights) == 2:
             score = _sum(biases[0] - biases[1], weights[0] - weights[1], names)
-            return printable(f"{header.attributes[discriminant.first].name} = sigmoid({score})")
+            return printable(f"{header.attributes[discriminant.built[0]].name} = sigmoid({score})")
     labels = header.classes[discriminant.classes]
     scores = zip(labels, biases, weights, strict=True)
     lines = [printable(f"  {label}: {_sum(bias, line, names)}") for label, bias, line in scores]
@@ -46,78 +53,52 @@ def _sum(bias: float, weights: Array, names: list[str]) -> str:
     return abridged([f"{bias:.4g}", *terms], " ", MOST_TERMS)
 
 
-class LinearLog(GrowthLog):
-    """Tells each node as C4.5 would, but in that node's own instance space.
+class LinearTrace(narration.GrowthTrace):
+    """Tells each node as C4.5 would, but in that node's own instance space."""
 
-    Attributes:
-        paths: The attributes built on the way to each node of the level. The grower sets it.
-    """
+    def __init__(self, trace: Trace, builder: "Builder") -> None:
+        super().__init__(trace)
+        self.builder = builder
 
-    def __init__(
-        self,
-        log: Log,
-        rules: Rules,
-        encoding: Encoding,
-        attributes: list[Attribute],
-        discriminants: dict[int, Discriminant],
-    ) -> None:
-        super().__init__(log.header, rules, log.depth)
-        self._encoding, self._attributes, self._discriminants = encoding, attributes, discriminants
-        self.paths: list[tuple[int, ...]] = []
-
-    def chose(self, record: Record, scores: Any, choice: Choice, tests: NodeTests) -> None:
-        """Tell each node's discriminant, and then its search."""
-        for node in record.batch.nodes.tolist():
-            number = self._level.start + node
-            if (steps := self.steps_of(number)) is None:
+    def level(self, level: Level, stops: Reasons) -> None:
+        """Begin the nodes of a level, and tell their discriminants."""
+        super().level(level, stops)
+        for node in np.flatnonzero(~any_reason(stops) & (level.depth < self.depth)).tolist():
+            if (steps := self.steps_of(node)) is None:
                 continue
-            steps += self._building(self._discriminants.get(number))
-            attributes = (*self.header.attributes, *(self._attributes[c] for c in self.paths[node]))
-            one, width = copy(self), len(attributes)
-            one.header, one._steps = replace(self.header, attributes=attributes), {number: steps}
-            mine = scores._make(figures[:, :width] for figures in scores)
-            unless = {why: mask[:, :width] for why, mask in choice.unless.items()}
-            GrowthLog.chose(one, record, mine, Choice(mine.ratio, unless, choice.figures), tests)
+            if found := self.builder.discriminants.get(level.start + node):
+                text = definition(found, self.builder.model.encoding_, self.builder.header())
+                steps += [_FITTED, Listing(text)]
+            else:
+                steps += ["No discriminant is built here: that needs two classes with enough rows."]
 
-    def _building(self, discriminant: Discriminant | None) -> list[Step]:
-        if discriminant is None:
-            return ["No discriminant is built here: that needs two classes with enough rows."]
-        header = replace(self.header, attributes=tuple(self._attributes))
-        return [
-            "A linear discriminant is fitted to these rows. Its probabilities are new attributes:",
-            Listing(definition(discriminant, self._encoding, header)),
-        ]
+    def header_at(self, node: int) -> Header:
+        """The table's columns, and the attributes built on the way to a node."""
+        own = self.builder.training.header
+        built = (self.builder.attributes[column] for column in self.builder.paths[node])
+        return replace(own, attributes=(*own.attributes, *built))
+
+    def grown(self, tree: Tree) -> None:
+        """From here on, the working names every attribute that was built."""
+        self.header = self.builder.header()
+        super().grown(self.builder.renumbered(tree))
 
 
-def prediction(
-    root: Node,
-    encoding: Encoding,
-    discriminants: dict[int, Discriminant],
-    row: Array,
-    ends: dict[int, float],
-    estimates: Array,
-    answer: Array,
-) -> Working:
-    """The attributes built for one row, and then its path."""
-    tree, header = root.tree, root.header
-    working = narrate_prediction(root, row, ends, estimates, answer, laplace=False)
-    end = next(iter(ends))
-    if len(ends) == 1 and tree.parent[end] != NOWHERE:  # the leaf's plain frequencies are smoothed
-        above, counts = estimates[tree.parent[end]], tree.counts[end]
-        working.steps[:] = [step for step in working.steps if not isinstance(step, Formula)]
-        working.steps[-1:-1] = [
-            "One more row is imagined, shared out by the probabilities at the node above.",
-            *(
-                Formula(
-                    f"P({header.classes[c]})",
-                    [f"({amount(counts[c])} + {decimal(above[c])}) / ({amount(counts.sum())} + 1)"],
-                    answer[c],
-                )
-                for c in np.flatnonzero(answer)
-            ),
-        ]
-    passed = tree.sum_below(np.isin(np.arange(len(tree)), list(ends))) > 0
-    texts = [definition(d, encoding, header) for n, d in discriminants.items() if passed[n]]
-    if texts:
+def prediction(model: "LinearTree", row: Array, answer: Array) -> Working:
+    """The attributes built for one row, which holds them all, and then its path."""
+    tree, header, estimates = model.tree_, model.space_, model.node_probabilities()
+    working = narration.prediction(model.root_, row, estimates, answer, laplace=False)
+    ends = list(working.values["shares"])
+    if len(ends) == 1 and ends[0]:  # below the root, a node's frequencies are smoothed
+        above, counts = estimates[tree.parent[ends[0]]], tree.counts[ends[0]]
+        *path, verdict = (step for step in working.steps if not isinstance(step, Formula))
+        working.steps = [*path, "One pseudo-count is shared out as the node above would predict."]
+        for c in np.flatnonzero(answer):
+            estimate = f"({amount(counts[c])} + {decimal(above[c])}) / ({amount(counts.sum())} + 1)"
+            working.steps.append(Formula(f"P({header.classes[c]})", [estimate], answer[c]))
+        working.steps.append(verdict)
+    passed = tree.sum_below(np.isin(np.arange(len(tree)), ends)) > 0
+    met = (found for node, found in model.discriminants_.items() if passed[node])
+    if texts := [definition(found, model.encoding_, header) for found in met]:
         working.steps[:0] = ["These attributes are built on the way:", Listing("\n".join(texts))]
     return working

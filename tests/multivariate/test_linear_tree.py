@@ -18,13 +18,13 @@ from tests.workings import assert_adds_up
 IRIS = mlref.datasets.load("iris")
 
 
-def mixed(rows=400, seed=0, gaps=0.1):
+def mixed(rows=400, seed=0, missing=0.1):
     """Three classes. Which slanted boundary applies depends on a nominal column."""
     random = np.random.default_rng(seed)
     x, kind = random.normal(size=(3, rows)), random.choice(list("pqr"), rows)
     score = np.where(kind == "p", x[0] + x[1], x[2] - 2 * x[0]) + random.normal(0, 0.3, rows)
-    x[random.random(x.shape) < gaps] = np.nan
-    kind = np.where(random.random(rows) < gaps, None, kind)
+    x[random.random(x.shape) < missing] = np.nan
+    kind = np.where(random.random(rows) < missing, None, kind)
     table = mlref.data.as_table({"a": x[0], "b": x[1], "c": x[2], "kind": kind})
     return table, np.searchsorted([-1, 1], score)
 
@@ -102,7 +102,7 @@ def plain_descent(model, node, known, inputs, above):
 @settings(max_examples=6)
 @given(st.integers(0, 1000))
 def test_predictions_are_those_of_a_plain_recursion(seed):
-    model, (X, _) = LinearTree().fit(*mixed(seed=seed)), mixed(60, seed + 1, gaps=0.25)
+    model, (X, _) = LinearTree().fit(*mixed(seed=seed)), mixed(60, seed + 1, missing=0.25)
     prior = np.array(model.root_.counts) / model.root_.weight
     expected = [
         plain_descent(model, model.root_, dict(zip(X.names, row, strict=True)), inputs, prior)
@@ -112,10 +112,11 @@ def test_predictions_are_those_of_a_plain_recursion(seed):
 
 
 def test_training_rows_come_to_rest_where_they_were_counted():
-    X, y = mixed(gaps=0.2)
+    X, y = mixed(missing=0.2)
     model = LinearTree().fit(X, y)
-    ends, counts = model._descend(X.cells)[0], np.zeros_like(model.tree_.counts)
-    np.add.at(counts, (ends.node, y[ends.row]), ends.weights)
+    counts = np.zeros_like(model.tree_.counts)
+    for node, rows, share in model.ends(X.cells):
+        np.add.at(counts[node], y[rows], share)
     np.testing.assert_allclose(counts, model.tree_.counts * model.tree_.is_leaf[:, None], atol=1e-9)
 
 
@@ -159,10 +160,10 @@ def test_size_picture_and_pickle(tmp_path):
     assert "P1(" in (tmp_path / "tree.dot").read_text(encoding="utf-8")
 
 
-@pytest.mark.parametrize("setting", ["rows_per_input", "min_leaf", "max_depth", "confidence"])
-def test_bad_settings(setting):
-    with pytest.raises(mlref.InputError, match=f"{setting} must be"):
-        LinearTree(**{setting: -1}).fit(IRIS.X, IRIS.y)
+@pytest.mark.parametrize("name", ["rows_per_input", "min_leaf", "max_depth", "confidence"])
+def test_bad_parameters(name):
+    with pytest.raises(mlref.InputError, match=f"{name} must be"):
+        LinearTree(**{name: -1}).fit(IRIS.X, IRIS.y)
 
 
 def test_the_command(run):
