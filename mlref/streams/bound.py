@@ -1,5 +1,8 @@
 """When has a leaf seen enough? (Domingos and Hulten, 2000, "Mining high-speed data streams".)
 
+A gain that is measured on $n$ rows is probably within ε of the gain on the whole stream.
+So if the best attribute leads the second by more than that, more rows are unlikely to change it.
+
 Our choices: a tie between attributes goes to the first, and the range of the gain comes from the
 classes that the leaf has seen, so a stream need not declare its classes.
 """
@@ -25,7 +28,8 @@ def hoeffding_bound(n: float, classes: int = 2, delta: float = 1e-7) -> float:
         >>> print(f"{hoeffding_bound(200):.4f} {hoeffding_bound(1000):.4f}")
         0.2007 0.0898
     """
-    return math.log2(classes) * math.sqrt(-math.log(delta) / (2 * n))
+    spread = math.log2(classes)  # R
+    return spread * math.sqrt(-math.log(delta) / (2 * n))
 
 
 class Check(NamedTuple):

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -10,14 +10,25 @@ from mlref.backend import Array
 from mlref.criteria import first_best
 from mlref.data import Header
 from mlref.fuzzy.soft.model import ramp_conditions
-from mlref.old.induction.narration.phrases import census, fraction, place, see_more
-from mlref.old.induction.node import conditions, value_text
+from mlref.induction.narration import census, place, see_more
+from mlref.induction.node import conditions, value_text
 from mlref.streams.bound import Check
-from mlref.streams.growth import MOST_CHECKS
-from mlref.streams.nodes import Question, Sprout
-from mlref.streams.tally import widened
-from mlref.working import Figures, Formula, Step, Working, abridged, amount, decimal
+from mlref.working import (
+    Figures,
+    Formula,
+    Step,
+    Trace,
+    Working,
+    abridged,
+    amount,
+    decimal,
+    fraction,
+)
 
+if TYPE_CHECKING:
+    from mlref.streams.hoeffding_tree import HoeffdingTree, Path, Question, Sprout
+
+MOST_CHECKS = 40
 MOST_NODES = 40
 MOST_COLUMNS = 30
 MOST_CLASSES = 12
@@ -25,10 +36,9 @@ MOST_CLASSES = 12
 _VERDICTS = {"clear": "split", "tie": "split (tie)", "wait": "wait", "no gain": "wait"}
 
 
-def growing(
-    nodes: Sequence[Sprout], header: Header, depth: int, delta: float, tau: float
-) -> Working:
+def growing(tree: "HoeffdingTree", header: Header) -> Working:
     """A section for each node near the root that has been checked."""
+    nodes, depth, delta, tau = tree.nodes, tree.told, tree.rules.delta, tree.rules.tau
     working = Working("Growing")
     pending: list[tuple[Sprout, list[str]]] = [(nodes[0], [])]
     for node, path in pending:
@@ -51,7 +61,7 @@ def growing(
     return working
 
 
-def _condition(question: Question, branch: int, header: Header) -> str:
+def _condition(question: "Question", branch: int, header: Header) -> str:
     attribute = header.attributes[question.column]
     if attribute.labels is not None:
         return f"{attribute.name} = {attribute.labels[branch]}"
@@ -74,7 +84,7 @@ def _checks(checks: Sequence[Check], header: Header) -> Iterator[Step]:
         yield f"Only the first {MOST_CHECKS - 1} checks and the last are shown."
 
 
-def _last(node: Sprout, header: Header, delta: float, tau: float) -> Iterator[Step]:
+def _last(node: "Sprout", header: Header, delta: float, tau: float) -> Iterator[Step]:
     check = node.checks[-1]
     root = f"√(log2({check.classes})² × ln({1 / delta:.10g}) / (2 × {amount(check.n)}))"
     yield Formula("ε at the last check", [root], check.bound)
@@ -91,35 +101,25 @@ def _last(node: Sprout, header: Header, delta: float, tau: float) -> Iterator[St
 
 
 class End(NamedTuple):
-    """A node where a row came to rest, how much of it did, the node's answer, and its working."""
+    """A node where a row ended, the way there, how much arrived, its answer, and the working."""
 
-    number: int
+    node: "Sprout"
+    path: "Path"
     membership: float
     answer: Array
     steps: list[Step]
 
 
-def prediction(
-    nodes: Sequence[Sprout], header: Header, row: Array, ends: Sequence[End], answer: Array
-) -> Working:
+def prediction(header: Header, row: Array, ends: Sequence[End], answer: Array) -> Working:
     """The path to each end, that node's answer, and the blend if there are several."""
-    above = {
-        child: (number, branch)
-        for number, node in enumerate(nodes)
-        for branch, child in node.children.items()
-    }
     working = Working("Classifying one row", values={"probabilities": answer})
     ends = sorted(ends, key=lambda end: -end.membership)
     for end in ends:
-        number, path, steps = end.number, list[str](), end.steps
-        if question := nodes[number].question:
-            steps.insert(0, f"{_cell(header, question.column, row)}, which has no branch here.")
-        while number in above:
-            number, branch = above[number]
-            question = nodes[number].question
-            assert question
-            path.insert(0, _condition(question, branch, header))
-            steps.insert(0, _turn(question, path[0], header, row))
+        path = [_condition(question, branch, header) for question, branch in end.path]
+        steps: list[Step] = [_turn(question, branch, header, row) for question, branch in end.path]
+        if question := end.node.question:
+            steps.append(f"{_cell(header, question.column, row)}, which has no branch here.")
+        steps += end.steps
         if len(ends) == 1:
             working.steps += steps
         else:
@@ -141,13 +141,14 @@ def prediction(
 def _cell(header: Header, column: int, row: Array) -> str:
     attribute, cell = header.attributes[column], float(row[column])
     if math.isnan(cell):
-        return f"{attribute.name} is unknown"
+        return f"{attribute.name} is missing"
     value = attribute.labels[int(cell)] if attribute.labels else value_text(attribute, cell)
     return f"{attribute.name} is {value}"
 
 
-def _turn(question: Question, condition: str, header: Header, row: Array) -> str:
-    cell, value = _cell(header, question.column, row), float(row[question.column])
+def _turn(question: "Question", branch: int, header: Header, row: Array) -> str:
+    cell, condition = _cell(header, question.column, row), _condition(question, branch, header)
+    value = float(row[question.column])
     if math.isnan(value):
         return f"{cell}, so follow the branch that was heaviest, {condition}."
     if abs(value - question.threshold) < question.width / 2:
@@ -160,26 +161,25 @@ def _likeliest(probabilities: Array) -> list[int]:
     return sorted(classes[probabilities[classes] > 0].tolist())
 
 
-def frequencies(counts: Array, answer: Array, header: Header) -> Iterator[Step]:
+def frequencies(trace: Trace, counts: Array, answer: Array) -> None:
     """A node's class counts as probabilities."""
-    yield f"This node has {census(widened(counts, len(header.classes)).tolist(), header)}."
+    trace.add(f"This node has {census(counts, trace.header)}.")
     for c in _likeliest(answer):
-        yield Formula(f"P({header.classes[c]})", [fraction(counts[c], counts.sum())], answer[c])
+        share = fraction(counts[c], counts.sum())
+        trace.add(Formula(f"P({trace.header.classes[c]})", [share], answer[c]))
 
 
 def naive_bayes(
-    prior: Array, factors: Mapping[int, Array], row: Array, answer: Array, header: Header
-) -> Iterator[Step]:
-    """The factors of naive Bayes at a leaf, and their normalised product."""
+    trace: Trace, prior: Array, logs: Mapping[int, Array], row: Array, answer: Array
+) -> None:
+    """The factors of naive Bayes at a leaf, given their logarithms, and their product."""
     classes = _likeliest(answer)
     lines = {"the prior": prior}
-    lines |= {_cell(header, j, row): factors[j] for j in sorted(factors)[:MOST_COLUMNS]}
+    lines |= {_cell(trace.header, j, row): np.exp(logs[j]) for j in sorted(logs)[:MOST_COLUMNS]}
     lines["product, normalised"] = answer
-    yield (
+    body = [[name, *map(decimal, numbers[classes])] for name, numbers in lines.items()]
+    trace.add(
         "Naive Bayes multiplies each by the chance, in that class, of each value or its interval."
-        + f" The first {MOST_COLUMNS} columns are shown." * (len(factors) > MOST_COLUMNS)
-    )
-    yield Figures(
-        ["", *(str(header.classes[c]) for c in classes)],
-        [[name, *map(decimal, numbers[classes])] for name, numbers in lines.items()],
+        + f" The first {MOST_COLUMNS} columns are shown." * (len(logs) > MOST_COLUMNS),
+        Figures(["", *(str(trace.header.classes[c]) for c in classes)], body),
     )

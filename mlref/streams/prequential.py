@@ -15,9 +15,10 @@ import numpy as np
 
 from mlref.backend import Array
 from mlref.data import Dataset, Examples
+from mlref.data.batches import next_batch
 from mlref.errors import InputError, require
 from mlref.kernels.counting import count
-from mlref.streams.learner import StreamLearner
+from mlref.streams.hoeffding_tree import StreamLearner
 from mlref.working import percent
 
 
@@ -45,12 +46,10 @@ class Prequential:
         return float(self.running_accuracy[-1])
 
     def __repr__(self) -> str:
-        what = (
-            f"{percent(self.accuracy)} on {self.rows[-1]:,} rows"
-            if len(self.rows)
-            else "of no rows"
-        )
-        if len(self.rows) and len(self.rows) < self.rows[-1]:
+        if not len(self.rows):
+            return "<Test-then-train accuracy of no rows>"
+        what = f"{percent(self.accuracy)} on {self.rows[-1]:,} rows"
+        if len(self.rows) < self.rows[-1]:
             what += f", tested in {len(self.rows):,} groups"
         return f"<Test-then-train accuracy {what}>"
 
@@ -79,18 +78,20 @@ def prequential(
     confusion, rows, accuracies = np.zeros((0, 0)), [0], []
     for given in batches:
         X, y = (given.X, given.y) if isinstance(given, Dataset) else given
-        if (batch := model.encoded(X, y)) is None:
+        header = getattr(model, "header_", None)
+        if (batch := next_batch(header, X, y, None, None, type(model).__name__)) is None:
             continue
         batch, start = batch.labelled(), 0
         confusion = np.pad(confusion, (0, len(batch.header.classes) - len(confusion)))
         while start < len(batch.y):
-            part = batch.only(slice(start, start + (group or rows[-1] // 20 + 1)))
+            end = min(start + (group or rows[-1] // 20 + 1), len(batch.y))
+            part = batch.only(np.arange(start, end))
             if hasattr(model, "header_"):
                 confusion += _tested(model, part)
                 rows.append(rows[-1] + len(part.y))
                 accuracies.append(confusion.trace() / confusion.sum())
             model.partial_fit_examples(part)
-            start += len(part.y)
+            start = end
     classes = model.fitted_header().classes
     return Prequential(classes, confusion, np.array(rows[1:]), np.array(accuracies))
 

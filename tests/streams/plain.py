@@ -31,16 +31,16 @@ class Plain:
     """`exact` tries every midpoint, as VFDTc does; otherwise the thresholds are VFDT's."""
 
     def __init__(self, exact, n_min, delta, tau):
-        self.settings = exact, n_min, delta, tau
+        self.parameters = exact, n_min, delta, tau
         self.rows, self.due, self.test, self.children, self.fixed = [], n_min, None, {}, {}
 
     def learn(self, x, y, weight):
-        exact, n_min, delta, tau = self.settings
+        exact, n_min, delta, tau = self.parameters
         if self.test:
             column, threshold, usual = self.test
             value = x[column]
             branch = usual if value is None else value if threshold is None else value > threshold
-            return self.children.setdefault(branch, Plain(*self.settings)).learn(x, y, weight)
+            return self.children.setdefault(branch, Plain(*self.parameters)).learn(x, y, weight)
         self.rows.append((x, y, weight))
         if (n := sum(row[2] for row in self.rows)) < self.due - 1e-6:
             return None
@@ -65,7 +65,7 @@ class Plain:
         values = sorted({x[column] for x, _, _ in self.rows} - {None})
         if not values or isinstance(values[0], str):
             return [None] if values else []
-        if self.settings[0]:
+        if self.parameters[0]:
             return [(a + b) / 2 for a, b in pairwise(values)]
         spaced = [values[i * (len(values) - 1) // 15] for i in range(16)]
         return self.fixed.setdefault(column, spaced)

@@ -16,9 +16,10 @@ import mlref
 from mlref import InputError
 from mlref.bayes import NaiveBayes
 from mlref.criteria import information_gain
-from mlref.streams import VFDT, FuzzyVFDT, VFDTc, growth, hoeffding_bound, prequential
-from mlref.streams.sorted_values import SortedValues
-from mlref.streams.tally import Rows
+from mlref.kernels.streams import SortedColumns
+from mlref.streams import VFDT, FuzzyVFDT, VFDTc, hoeffding_bound, hoeffding_tree, prequential
+from mlref.streams.hoeffding_tree import Batch, Question
+from mlref.streams.vfdt import SortedValues
 from tests.benchmarks.harness import noisy
 from tests.streams import record_river
 from tests.streams.plain import Plain
@@ -27,7 +28,7 @@ EVERY = pytest.mark.parametrize("kind", [VFDT, VFDTc, FuzzyVFDT])
 EAGER = {"n_min": 15, "delta": 0.05, "tau": 0.2}
 
 
-def mixed(rows, seed=0, classes=3, gaps=0.1):
+def mixed(rows, seed=0, classes=3, missing=0.1):
     """Lists of two numbers and two labels. Some labels, and the last class, come only late."""
     random = np.random.default_rng(seed)
     X, y = [], []
@@ -37,13 +38,13 @@ def mixed(rows, seed=0, classes=3, gaps=0.1):
         shape = "pq"[random.integers(2)]
         score = (a > 0) + (colour in "zw") + (b > 3 and shape == "p") + (random.random() < 0.15)
         y.append(f"class {score % (classes if 3 * n > rows else 2)}")
-        X.append([None if n and random.random() < gaps else v for v in (a, colour, b, shape)])
+        X.append([None if n and random.random() < missing else v for v in (a, colour, b, shape)])
     return X, y
 
 
 def tally(values, y):
-    rows = Rows(np.c_[np.array(values, float)], np.array(y), np.ones(len(y)))
-    return SortedValues.empty(np.array([0])).plus(rows, 2)
+    rows = Batch(np.c_[np.array(values, float)], np.array(y), np.ones(len(y)))
+    return SortedValues(np.array([0]), SortedColumns.empty(1)).plus(rows, 2)
 
 
 def test_the_figures_of_the_bound():
@@ -67,17 +68,19 @@ def test_two_equal_attributes_tie_until_row_3400(kind):
 
 def test_the_five_values_of_the_search_trees():
     five = tally([5, 2, 8, 5, 7], [0, 0, 1, 1, 1])
-    assert five.table(0, 5)[1].tolist() == [[2, 1], [0, 2]]  # the root of VFDTc's tree
-    lefts = [five.table(0, value)[1][0] for value in (2, 5, 7)]
+    assert five.table(Question(0, 5))[1].tolist() == [[2, 1], [0, 2]]  # the root of VFDTc's tree
+    lefts = [five.table(Question(0, value))[1][0] for value in (2, 5, 7)]
     assert np.array(lefts).tolist() == [[1, 0], [2, 1], [2, 2]]
     assert (lefts[1] - lefts[0]).tolist() == [1, 1]  # the root of fVFDT's
-    assert five.gains(1)[0, [0, 2, 3]] == pytest.approx([0.3219, 0.4200, 0.1710], abs=5e-5)
+    assert five.gains(n=5, least=1)[0, [0, 2, 3]] == pytest.approx(
+        [0.3219, 0.4200, 0.1710], abs=5e-5
+    )
 
 
 def test_the_soft_cut_of_temperature():
     weather = mlref.datasets.load("weather-numeric")
     temperature = tally(weather.X["temperature"], (weather.y == "no") * 1)
-    soft, crisp = (temperature.table(0, 71.5, width)[1] for width in (4, 0))
+    soft, crisp = (temperature.table(Question(0, 71.5, width=width))[1] for width in (4, 0))
     assert soft.tolist() == [[4.25, 2], [4.75, 3]]
     assert information_gain([soft, crisp]) == pytest.approx([0.0035, 0.0013], abs=5e-5)
 
@@ -94,10 +97,10 @@ def questions_of(node, path=()):
 
 @pytest.mark.parametrize("kind", [VFDT, VFDTc])
 @pytest.mark.parametrize(
-    ("seed", "gaps", "weighted"), [(0, 0, 0), (1, 0.1, 0), (2, 0, 1), (3, 0.1, 1)]
+    ("seed", "missing", "weighted"), [(0, 0, 0), (1, 0.1, 0), (2, 0, 1), (3, 0.1, 1)]
 )
-def test_against_one_row_at_a_time(kind, seed, gaps, weighted):
-    X, y = mixed(700, seed, gaps=gaps)
+def test_against_one_row_at_a_time(kind, seed, missing, weighted):
+    X, y = mixed(700, seed, missing=missing)
     weights = np.random.default_rng(seed).uniform(0.2, 2, len(y)) if weighted else np.ones(len(y))
     plain = Plain(exact=kind is VFDTc, **EAGER)
     for row in zip(X, y, weights.tolist(), strict=True):
@@ -126,7 +129,7 @@ def test_against_river(kind, leaves):
 def test_the_tree_does_not_depend_on_the_batches(kind, megabytes, seed, cuts, ask):
     X, y = mixed(500, seed)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(growth, "BLOCK_CELLS", 400)
+        patch.setattr(hoeffding_tree, "REVIEW_CELLS", 400)
         whole, model = (
             kind(megabytes=megabytes, **EAGER).fit(X, y),
             kind(megabytes=megabytes, **EAGER),
@@ -176,7 +179,7 @@ def test_the_caller_may_reuse_its_arrays():
 
 @pytest.mark.parametrize(("kind", "megabytes"), [(VFDT, 0.08), (VFDTc, 0.5), (FuzzyVFDT, 0.5)])
 def test_memory_stays_under_the_cap(kind, megabytes, monkeypatch):
-    monkeypatch.setattr(growth, "BLOCK_CELLS", 8000)
+    monkeypatch.setattr(hoeffding_tree, "REVIEW_CELLS", 8000)
     X, y = noisy(20_000, columns=8)
     free = kind(tau=0.13).fit(X, y)
     tracemalloc.start()
@@ -196,7 +199,7 @@ def test_memory_stays_under_the_cap(kind, megabytes, monkeypatch):
 
 
 def test_a_leaf_that_was_switched_off_comes_back_when_it_errs(monkeypatch):
-    monkeypatch.setattr(growth, "BLOCK_CELLS", 400)
+    monkeypatch.setattr(hoeffding_tree, "REVIEW_CELLS", 400)
     random = np.random.default_rng(0)
     X = random.random((8000, 2))
     y = np.where(X[:, 0] < 0.5, 0, 1)
@@ -315,7 +318,7 @@ def test_awkward_columns(kind):
     model = kind().fit(X, y)
     assert model.root_.attribute.name == "huge" and model.score(X, y) > 0.9
     assert model.predict_proba(X).sum(axis=1) == pytest.approx(1)
-    assert "unknown" in model.explain({"tiny": 0}).to_text()
+    assert "is missing" in model.explain({"tiny": 0}).to_text()
     assert kind().fit([[1.0]], ["a"]).predict([[2.0]]).tolist() == ["a"]
     assert kind(n_min=1).fit([[1.0], [2], [3]], [0, 1, 0], [1e11, 1e-90, 1]).n_leaves_ >= 1
     assert "digraph" in model.to_dot()
@@ -332,7 +335,7 @@ def test_later_batches_with_nothing_to_teach_and_with_other_columns():
 
 
 @pytest.mark.parametrize(
-    "setting",
+    "parameter",
     [
         {"delta": 0},
         {"tau": -1},
@@ -342,9 +345,9 @@ def test_later_batches_with_nothing_to_teach_and_with_other_columns():
         {"naive_bayes": "x"},
     ],
 )
-def test_bad_settings(setting):
-    with pytest.raises(InputError, match=next(iter(setting))):
-        FuzzyVFDT(**setting).fit([[1]], [0])
+def test_bad_parameters(parameter):
+    with pytest.raises(InputError, match=next(iter(parameter))):
+        FuzzyVFDT(**parameter).fit([[1]], [0])
 
 
 @EVERY
