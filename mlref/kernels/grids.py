@@ -174,6 +174,7 @@ class AVCSets(Group):
             found.append((nodes.take(which), code, classes, chosen[filled]))
         xp = array_namespace(self.weight)
         node, code, classes, weight = (xp.concatenate(field) for field in zip(*found, strict=True))
-        cells = self.data.ranks.value(to_device(column).take(node), code)[:, None]
-        data = TrainingSet(cells, classes, weight, [None], self.data.n_classes)
+        data = copy(self.data)  # routing reads only its cells and its classes
+        data.cells = data.ranks.value(to_device(column).take(node), code)[:, None]
+        data.classes = classes
         return Rows(data, Entries(node, xp.arange(len(node)), weight), len(self.nodes))
