@@ -263,13 +263,13 @@ class Builder(Router):
         inputs = np.hstack([self.inputs[self.row[here]], self.built[here, : len(inherited)]])
         y = self.training.y[self.row[here]]
         used = is_common[y]
-        lines = discriminant(inputs[used], classes.searchsorted(y[used]), weights[used])
+        w, b = discriminant(inputs[used], classes.searchsorted(y[used]), weights[used])
 
         number, first = len(self.discriminants) + 1, len(self.attributes)
         labels = self.training.header.classes[classes if len(classes) > 2 else classes[:1]]
         self.attributes += [Attribute(f"P{number}({label})") for label in labels]
         built = range(first, len(self.attributes))
-        found = Discriminant(number, classes, *lines, inherited, built, self.model.decimals)
+        found = Discriminant(number, classes, w, b, inherited, built, self.model.decimals)
         self.discriminants[node], self.paths[node] = found, found.passed_down
 
         if (width := len(found.passed_down)) > self.built.shape[1]:
