@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from mlref.course import Case, check, mistake, same, sizes
+from mlref.streams import check as judge
 from mlref.streams import hoeffding_bound
-from mlref.streams.bound import check as judge
 
 
 @pytest.mark.points(4)

@@ -3,7 +3,7 @@ import pytest
 
 from mlref.course import Case, check, mistake, same, sizes
 from mlref.criteria import entropy
-from mlref.scaling.multisplitting import interval_impurities, is_boundary, least_impurities
+from mlref.scaling import interval_impurities, is_boundary, least_impurities
 
 
 def random_table(rng, rows):

@@ -140,6 +140,10 @@ class GrowthTrace(Trace):
         """The steps so far of a node of this level, to be added to; `None` if it is not shown."""
         return self._steps.get(self._start + node)
 
+    def header_at(self, node: int) -> Header:
+        """The attributes that a node of the tree chooses among. A linear tree's differ by node."""
+        return self.header
+
     def choice(self, candidates: Candidates, scores: Any, choice: Choice, tests: NodeTests) -> None:
         """Tell how the tests of a group of nodes were chosen."""
         if not self._is_told:
@@ -153,8 +157,10 @@ class GrowthTrace(Trace):
         for node, number in enumerate((self._start + candidates.group.nodes).tolist()):
             if number not in self._steps:
                 continue
-            mine = {name: values[node] for name, values in figures.items()}
-            reasons = {why: mask[node] for why, mask in out.items()}
+            self.header = self.header_at(number)
+            width = len(self.header.attributes)
+            mine = {name: values[node, :width] for name, values in figures.items()}
+            reasons = {why: mask[node, :width] for why, mask in out.items()}
             counts, steps = self._values[number]["counts"], self._steps[number]
             winner = int(tests.column[node])
             self._values[number].update(column=winner, **mine)

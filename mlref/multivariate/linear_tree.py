@@ -34,8 +34,7 @@ from mlref.induction.tree import NodeTests, Tree
 from mlref.kernels.blocks import portions
 from mlref.kernels.entries import Entries
 from mlref.kernels.training_set import Rows
-from mlref.linear.encoding import Encoding
-from mlref.linear.lda import discriminant
+from mlref.linear import Encoding, discriminant
 from mlref.logs import softmax
 from mlref.multivariate import narration
 from mlref.pruning import ErrorBased, collapse

@@ -11,7 +11,7 @@ from mlref.induction import narration
 from mlref.induction.growth import Level
 from mlref.induction.rules import Reasons, any_reason
 from mlref.induction.tree import Tree
-from mlref.linear.encoding import Encoding
+from mlref.linear import Encoding
 from mlref.working import Formula, Listing, Trace, Working, abridged, amount, decimal, printable
 
 if TYPE_CHECKING:

@@ -31,7 +31,7 @@ from mlref import progress
 from mlref.backend import Array, to_device
 from mlref.data import Dataset, Examples, read_chunks
 from mlref.data.batches import next_batch
-from mlref.data.chunks import CHUNK_CELLS
+from mlref.data.reading import CHUNK_CELLS
 from mlref.errors import InputError, require
 from mlref.files import FilePath
 from mlref.induction.growth import (
