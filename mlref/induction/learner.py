@@ -135,6 +135,11 @@ class TreeLearner(TreeModel, Rules):
             self.root_, cells, self.node_probabilities(), answer, self.laplace
         )
 
+    def only_grows(self) -> bool:
+        """Whether fitting is no more than `grower(...).tree(pruning)`. CTC's, for one, is more."""
+        owner = next(kind for kind in type(self).__mro__ if "_fit" in vars(kind))
+        return bool(vars(owner).get("fits_side_by_side"))
+
     def fit_each(self, training: Examples, samples: Sequence[Array]) -> Iterator[Self]:
         """A fresh copy fitted to each list of row numbers.
 
@@ -142,10 +147,8 @@ class TreeLearner(TreeModel, Rules):
         and bagging quick on small data. Each tree is the one that a separate fit gives.
         """
         self.validate(training)
-        owner = next(kind for kind in type(self).__mro__ if "_fit" in vars(kind))
-        is_plain = vars(owner).get("fits_side_by_side") and training.X.weights is None
         prunes_together = self.pruning is None or self.pruning.takes_forests
-        if not (is_plain and prunes_together):
+        if not (self.only_grows() and prunes_together and training.X.weights is None):
             yield from super().fit_each(training, samples)
             return
         data = training.on_backend()

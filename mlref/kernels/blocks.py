@@ -27,7 +27,7 @@ def portions(items: int, cells_each: int) -> Iterator[slice]:
         >>> list(portions(5, cells_each=400_000))
         [slice(0, 2, None), slice(2, 4, None), slice(4, 6, None)]
     """
-    return stretches(items, 32 * block_size() // max(cells_each, 1))
+    return stretches(items, 32 * CPU_BLOCK // max(cells_each, 1))
 
 
 def by_blocks(answer: Callable[[Array], Array], cells: Array, width: int) -> Array:

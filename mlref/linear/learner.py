@@ -15,7 +15,7 @@ import numpy as np
 from mlref.backend import Array
 from mlref.data import Examples
 from mlref.estimator import Classifier
-from mlref.kernels.blocks import stretches
+from mlref.kernels.blocks import portions
 from mlref.linear import narration
 from mlref.linear.encoding import Encoding
 from mlref.logs import softmax
@@ -56,7 +56,7 @@ class LinearClassifier(Classifier):
 
     def _probabilities(self, cells: Array) -> Array:
         probabilities = np.zeros((len(cells), len(self.header_.classes)))
-        for rows in stretches(len(cells), 1000):  # the inputs of all the rows might not fit
+        for rows in portions(len(cells), cells_each=16 * self.encoding_.width):
             scores = self.class_scores(self.inputs(cells[rows]))
             probabilities[rows, self.present_] = softmax(scores, axis=1)
         return probabilities

@@ -36,7 +36,7 @@ from mlref.preprocessing import DISCRETISERS
 from mlref.preprocessing.intervals import between
 from mlref.scaling import narration
 from mlref.settings import generator, parameter
-from mlref.trees import C45, CART, ID3
+from mlref.trees import C45
 from mlref.working import Trace, Working
 
 
@@ -130,7 +130,7 @@ class FixedThresholds(TreeModel):
         """Also refuse what the inner learner refuses, and one that does more than grow."""
         super().validate(training)
         model = self.inner_learner()
-        if type(model)._fit not in (TreeLearner._fit, ID3._fit, C45._fit, CART._fit):
+        if not model.only_grows():
             raise InputError(f"{model.name} grows in a way of its own. Use C4.5, CART or ID3.")
         model.validate(training)
         if isinstance(model, C45) and model.min_gap:
