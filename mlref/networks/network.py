@@ -4,8 +4,6 @@ $$P(x_1, \dots, x_n) = \prod_i P(x_i \mid \mathrm{parents}_i)$$
 """
 
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -21,7 +19,6 @@ from mlref.networks.gibbs import Schedule
 from mlref.networks.graph import Graph, Names
 from mlref.networks.narration import QueryLog
 from mlref.networks.node import Node, check_distinct, checked
-from mlref.networks.ordering import Plan, min_fill
 from mlref.networks.propagation import blocks
 from mlref.networks.queries import Query
 from mlref.networks.sampling import weighted_sample
@@ -142,14 +139,6 @@ class Network(Graph):
             )
         return np.exp(logs - totals).T
 
-    @cached_property
-    def _plan(self) -> Plan | None:
-        sizes = {name: len(node.states) for name, node in self.nodes.items()}
-        if len(sizes) <= 100:
-            with suppress(InputError):  # a query may be within the limits though the whole is not
-                return min_fill([node.family for node in self.nodes.values()], sizes, list(sizes))
-        return None
-
     def _logs(self, data: Any, keep: str | None, shape: tuple[int, ...]) -> Array:
         parts = [block.logs for block in blocks(self.nodes, cases_for(self.nodes, data), keep)]
         return np.concatenate([np.empty((*shape, 0)), *parts], axis=-1)
@@ -166,4 +155,4 @@ class Network(Graph):
         observed = self._observed(evidence)
         dropped = [name for name in self.names if name not in kept]
         log = QueryLog(working, nodes, observed, dropped) if working else None
-        return Query(nodes, tuple(targets), observed, self._plan, log)
+        return Query(nodes, tuple(targets), observed, log)

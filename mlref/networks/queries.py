@@ -20,7 +20,7 @@ from mlref.networks.factor import Factor, log_sum, product
 from mlref.networks.limits import check_cells
 from mlref.networks.narration import QueryLog
 from mlref.networks.node import Nodes
-from mlref.networks.ordering import Plan, min_fill
+from mlref.networks.ordering import min_fill
 from mlref.networks.sampling import weighted_sample
 from mlref.settings import generator
 
@@ -35,14 +35,12 @@ class Query:
         nodes: The part of the network that matters.
         targets: The variables asked about.
         evidence: The place of each observed variable's state.
-        plan: An order for eliminating the whole network, if one is at hand.
         log: Where to write the working, if it is wanted.
     """
 
     nodes: Nodes
     targets: tuple[str, ...]
     evidence: Mapping[str, int]
-    plan: Plan | None = None
     log: QueryLog | None = None
 
     def __post_init__(self) -> None:
@@ -95,10 +93,6 @@ class Query:
         ]
 
     def _order(self, factors: Sequence[Factor]) -> list[str]:
-        # In the whole network's order, a factor can grow only by the targets. If even that is
-        # small, choosing an order for this query would take longer than it could save.
-        if self.plan and self.plan.cells * math.prod(self.shape) <= 2**14:
-            return list(filter(set(self.hidden).__contains__, self.plan.order))
         return min_fill([factor.variables for factor in factors], self.sizes, self.hidden).order
 
     def _eliminated(self) -> Factor:
