@@ -4,6 +4,7 @@ Here a graph is a square matrix of booleans. `links[x, y]` alone is the *arc* x 
 `links[y, x]` too it is the *edge* x − y, whose direction is open.
 """
 
+import itertools
 from collections.abc import Callable, Iterator
 
 import numpy as np
@@ -26,16 +27,12 @@ def members(mask: Array) -> list[int]:
     return mask.nonzero()[0].tolist()
 
 
-def then(first: Array, second: Array) -> Array:
-    """Whether a step in `first` and then one in `second` lead from x to y."""
-    return first.astype(np.float32) @ second.astype(np.float32) > 0  # fast only for floats
-
-
 def paths(links: Array) -> Array:
-    """Whether one or more steps lead from x to y."""
-    while ((longer := links | then(links, links)) != links).any():
-        links = longer
-    return links
+    """Whether one or more steps lead from x to y: the transitive closure (Warshall, 1962)."""
+    leads = links.copy()
+    for middle in np.flatnonzero(links.any(axis=0) & links.any(axis=1)):
+        leads[leads[:, middle]] |= leads[middle]  # what leads to it leads wherever it does
+    return leads
 
 
 def is_clique(adjacent: Array, variables: list[int]) -> bool:
@@ -51,9 +48,11 @@ def equivalence_class(dag: Array) -> Array:
     all other directions, and put back the ones that follow.
     """
     adjacent = dag | dag.T
-    apart = ~adjacent & ~np.eye(len(dag), dtype=bool)
-    in_v_structure = dag & then(apart, dag)
-    links = adjacent & ~in_v_structure.T
+    links = adjacent.copy()
+    for y in range(len(dag)):
+        for x, z in itertools.combinations(members(dag[:, y]), 2):
+            if not adjacent[x, z]:
+                links[y, x] = links[y, z] = False
     follow_meek(links)
     return links
 
@@ -65,12 +64,14 @@ def follow_meek(links: Array, may: Callable[[int, int, str], bool] = lambda *_: 
         changed = False
         for x, y, reason in _forced(links.copy()):
             if links[x, y] and links[y, x] and may(x, y, reason):
-                links[y, x], changed = False, True
+                links[y, x] = False
+                changed = True
 
 
 def _forced(links: Array) -> Iterator[tuple[int, int, str]]:
     """Meek's (1995) four rules for when x − y must be x → y."""
-    arcs, edges, adjacent = arcs_of(links), edges_of(links), links | links.T
+    arcs, edges = arcs_of(links), edges_of(links)
+    adjacent = links | links.T
     for x, y in np.argwhere(edges).tolist():
         if (arcs[:, x] & ~adjacent[y]).any():  # z → x − y, with z and y apart
             yield x, y, "the other way would make a new v-structure"
@@ -89,10 +90,13 @@ def extension(links: Array) -> Array | None:
     Dor and Tarsi (1992): find a variable that could come last, point its edges at it, set it
     aside, and repeat. We take the last such variable, so that arcs tend to follow column order.
     """
-    dag, rest = arcs_of(links), links.copy()
-    adjacent, waiting = links | links.T, list(range(len(links)))[::-1]
+    dag = arcs_of(links)
+    adjacent = links | links.T
+    rest = links.copy()  # the links among the variables that are waiting
+    waiting = list(reversed(range(len(links))))
 
     def can_be_last(y: int) -> bool:
+        """No arc leaves y, and the far end of each edge is adjacent to all else around y."""
         around = members(rest[y] | rest[:, y])
         return all(
             rest[x, y] and all(adjacent[x, z] for z in around if z != x) for x in members(rest[y])

@@ -1,18 +1,19 @@
-"""A graph over named variables, and the questions that need no probabilities."""
+"""A graph over named variables, and what it says without probabilities, such as d-separation."""
 
 import html
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from mlref.backend import Array
 from mlref.errors import InputError, no_such
 from mlref.files import FilePath
-from mlref.networks import equivalence, separation
+from mlref.networks import equivalence
 from mlref.networks.node import check_distinct
 
+T = TypeVar("T")
 Arc = tuple[str, str]
 Names = str | Iterable[str]
 
@@ -57,10 +58,9 @@ class Graph:
     @staticmethod
     def of(names: Sequence[str], links: Array) -> "Graph":
         """The graph that a matrix stands for. See `mlref.networks.equivalence`."""
-        arcs, edges = (
-            [(names[x], names[y]) for x, y in np.argwhere(matrix).tolist()]
-            for matrix in (equivalence.arcs_of(links), np.triu(equivalence.edges_of(links)))
-        )
+        pairs = np.argwhere(links).tolist()
+        arcs = [(names[x], names[y]) for x, y in pairs if not links[y, x]]
+        edges = [(names[x], names[y]) for x, y in pairs if links[y, x] and x < y]
         return Graph(names, arcs, edges)
 
     def matrix(self) -> Array:
@@ -85,7 +85,7 @@ class Graph:
 
     def with_ancestors(self, names: Names) -> set[str]:
         """These variables, their parents, their parents' parents, and so on."""
-        return separation.reachable(self.known(names), self.parents.__getitem__)
+        return reachable(self.known(names), self.parents.__getitem__)
 
     def markov_blanket(self, name: str) -> list[str]:
         """Parents, children and the children's other parents: given these, nothing else matters."""
@@ -95,9 +95,9 @@ class Graph:
 
     def d_separated(self, x: Names, y: Names, given: Names = ()) -> bool:
         """Whether the graph alone makes `x` independent of `y` once `given` is known."""
-        xs, ys, zs = self.known(x), self.known(y), self.known(given)
+        xs, ys, zs = map(self.known, (x, y, given))
         check_distinct(xs + ys + zs, "the two sides and what is given")
-        return separation.d_separated(self.directed().parents, xs, ys, zs)
+        return d_separated(self.directed().parents, xs, ys, zs)
 
     def equivalence_class(self) -> "Graph":
         """The same links, directed only where all equivalent graphs agree."""
@@ -115,7 +115,7 @@ class Graph:
         return Graph.of(self.names, dag)
 
     def to_dot(self, tables: bool = False) -> str:
-        """The graph in Graphviz's language. A network can show its `tables` too."""
+        """The graph in Graphviz's language. A network can show its CPTs, with `tables`."""
         return self.picture(tables).dot
 
     def draw(self, path: FilePath, tables: bool = False) -> None:
@@ -138,6 +138,43 @@ class Graph:
         text = ", ".join(links[:20]) + ", ..." * (len(links) > 20)
         text = (text or "no arcs") + f". {self.note}" * bool(self.note)
         return f"<{type(self).__name__} of {len(self.names):,} variables: {text}>"
+
+
+def d_separated(
+    parents: Mapping[T, Collection[T]], xs: Collection[T], ys: Collection[T], given: Collection[T]
+) -> bool:
+    """Whether `given` blocks every path between `xs` and `ys` (Pearl, 1988).
+
+    This is the test of Lauritzen, Dawid, Larsen and Leimer (1990). Keep only the variables named
+    and their ancestors, join each child and its parents to one another (*moralise*), and take
+    `given` away. The two sides are d-separated exactly when no path is left.
+
+    Examples:
+        >>> parents = {"rain": [], "hose": [], "wet": ["rain", "hose"]}
+        >>> d_separated(parents, ["rain"], ["hose"], given=[])
+        True
+        >>> d_separated(parents, ["rain"], ["hose"], given=["wet"])
+        False
+    """
+    kept = reachable([*xs, *ys, *given], parents.__getitem__)
+    joined: dict[T, set[T]] = {variable: set() for variable in kept}
+    for child in kept:
+        family = {child, *parents[child]}.difference(given)
+        for member in family:
+            joined[member] |= family
+    return reachable(xs, joined.__getitem__).isdisjoint(ys)
+
+
+def reachable(start: Iterable[T], following: Callable[[T], Iterable[T]]) -> set[T]:
+    """The start, what follows it, what follows that, and so on."""
+    found = set(start)
+    pending = list(found)
+    while pending:
+        for item in following(pending.pop()):
+            if item not in found:
+                found.add(item)
+                pending.append(item)
+    return found
 
 
 def as_pairs(pairs: Iterable[Any], kind: str) -> list[Arc]:

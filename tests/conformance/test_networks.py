@@ -140,10 +140,10 @@ def test_the_stronger_searches_beat_every_peer_on_alarm(learner, options):
     assert networks.score(learner(sample("alarm"), **options), sample("alarm")) > best_peer + 1
 
 
-def test_em_on_alarm_fits_the_rows_with_gaps_better_than_the_true_tables():
-    gappy, alarm = sample("alarm", "-missing20"), network("alarm")
-    fitted = networks.em(alarm, gappy, max_iterations=3)
-    assert fitted.log_probability(gappy).sum() > alarm.log_probability(gappy).sum()
+def test_em_on_alarm_fits_the_rows_with_missing_values_better_than_the_true_cpts():
+    incomplete, alarm = sample("alarm", "-missing20"), network("alarm")
+    fitted = networks.em(alarm, incomplete, max_iterations=3)
+    assert fitted.log_probability(incomplete).sum() > alarm.log_probability(incomplete).sum()
 
 
 @pytest.mark.parametrize(

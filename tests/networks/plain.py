@@ -57,6 +57,6 @@ def pattern(arcs, shielded=False):
     return links, meetings
 
 
-def with_gaps(table, share, seed=0):
+def with_missing_values(table, share, seed=0):
     table.cells[np.random.default_rng(seed).random(table.shape) < share] = np.nan
     return table

@@ -52,10 +52,10 @@ def test_any_names_and_numbers_survive_a_file(tmp_path, names):
     [
         ("0.4, 0.6", "0.4, 0.5", "line 5: The probabilities of 'b' given a = 1 sum to 0.9"),
         ("0.4, 0.6", "0,4 0,6", "line 6: 'b' has 4 numbers"),
-        ("0.4, 0.6", "0.4, much", "line 6: The table of 'b' must hold numbers"),
+        ("0.4, 0.6", "0.4, much", "line 6: The CPT of 'b' must hold numbers"),
         ("(1)", "(2)", "line 6: 'a' has no state '2'"),
         ("(1)", "(0)", "line 7: A row of 'b' is given twice"),
-        ("(1) 0.4, 0.6;", "", r"line 5: The table of 'b' has no row for \('1'\)"),
+        ("(1) 0.4, 0.6;", "", r"line 5: The CPT of 'b' has no row for \('1'\)"),
         ("b | a", "b | c", "line 5: There is no declared variable 'c'"),
         ("{ x, y }", "{ x, y, z }", "line 3: 'b' declares 2 states but lists 3"),
         ("probability ( a ) { table 0.2, 0.8; }", "", "line 2: 'a' has no probability block"),
@@ -72,8 +72,8 @@ def test_a_fault_is_named_with_its_line(write, old, new, message):
 @pytest.mark.parametrize(
     ("parents", "message"),
     [
-        (lambda k: range(k), "The table of 'v24' would have"),
-        (lambda k: range(max(k - 20, 0), k), "The tables up to 'v35' would have"),
+        (lambda k: range(k), "The CPT of 'v24' would have"),
+        (lambda k: range(max(k - 20, 0), k), "The CPTs up to 'v35' would have"),
         (lambda k: [(k + j) % 40 for j in range(1, 18)], "form a cycle"),
     ],
 )

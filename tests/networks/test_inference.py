@@ -6,8 +6,8 @@ import pytest
 from mlref import InputError
 from mlref.networks import Graph, Network, Node, load
 from mlref.networks.cases import cases_for
-from mlref.networks.propagation import blocks, completed
-from tests.networks.plain import all_dags, pattern, random_network, with_gaps, worlds
+from mlref.networks.inference.propagation import blocks, completed
+from tests.networks.plain import all_dags, pattern, random_network, with_missing_values, worlds
 
 HEART, YES_NO = load("heart-disease"), ["yes", "no"]
 COPY = Network([Node("A", YES_NO, [0.5, 0.5]), Node("B", YES_NO, np.eye(2), ["A"])])
@@ -46,9 +46,9 @@ def test_exact_answers_are_sums_and_maxima_over_worlds(seed):
 
 
 @pytest.mark.parametrize("seed", range(8))
-def test_many_rows_at_once_sum_out_their_own_gaps(seed):
+def test_many_rows_at_once_marginalise_their_own_missing_values(seed):
     network = random_network(seed)
-    table = with_gaps(network.sample(8, seed), 0.2, seed)
+    table = with_missing_values(network.sample(8, seed), 0.2, seed)
     logs, posteriors = network.log_probability(table), network.posteriors("v1", table)
     for row, log, posterior in zip(table, logs, posteriors, strict=True):
         seen = dict(zip(table.names, row, strict=True))
@@ -57,7 +57,7 @@ def test_many_rows_at_once_sum_out_their_own_gaps(seed):
         assert posterior == pytest.approx(np.array(joint) / sum(joint))
 
 
-def test_gaps_are_drawn_from_their_joint_posterior():
+def test_missing_values_are_drawn_from_their_joint_posterior():
     network = random_network(1, n=4, density=0.8, most_states=2)
     cases = cases_for(network.nodes, {"v3": ["s0"] * 40_000})
     codes = np.hstack(

@@ -15,8 +15,8 @@ def test_the_printed_tables_give_the_solutions_answer(student):
     names = [table.head[-1][2:].split()[0] for table in tables]
 
     def factor(name, table, world):
-        setting = [world.get(parent, "") for parent in table.head[:-1]]
-        p = next(float(row[-1]) for row in table.rows if row[:-1] == setting)
+        configuration = [world.get(parent, "") for parent in table.head[:-1]]
+        p = next(float(row[-1]) for row in table.rows if row[:-1] == configuration)
         return p if world[name] == "yes" else 1 - p
 
     sums = {"yes": 0, "no": 0}

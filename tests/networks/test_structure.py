@@ -1,6 +1,5 @@
 import itertools
 import math
-import sys
 from dataclasses import replace
 
 import numpy as np
@@ -8,16 +7,21 @@ import pytest
 
 import mlref
 from mlref import InputError, networks
-from mlref.networks import Dirichlet, Graph, Knowledge, em, fit, hill_climb, score
+from mlref.networks import Graph, Knowledge, em, fit, hill_climb, score
 from mlref.networks.cases import as_cases
 from mlref.networks.equivalence import extension
-from mlref.networks.ges import delete, deletions, insert, insertions
-from mlref.networks.order_mcmc import Families
-from mlref.networks.rpdag import restricted
-from mlref.networks.scoring import Scorer
-from mlref.networks.search import Search
+from mlref.networks.structure import order_mcmc
+from mlref.networks.structure.ges import delete, deletions, insert, insertions, restricted_pdag
+from mlref.networks.structure.order_mcmc import Families
+from mlref.networks.structure.search import Search
 from mlref.working import Working
-from tests.networks.plain import all_dags, orders_of, pattern, random_network, with_gaps, worlds
+from tests.networks.plain import (
+    all_dags,
+    orders_of,
+    pattern,
+    random_network,
+    with_missing_values,
+)
 
 HEART = networks.load("heart-disease")
 DATA = HEART.sample(3000, random_state=0)
@@ -33,37 +37,6 @@ LEARNERS = {
 }
 
 
-def test_tables_by_counting_with_a_setting_that_never_occurs():
-    data = {"a": list("xxxy"), "b": list("uuvu"), "c": list("ppqq")}
-    arcs = [("a", "c"), ("b", "c")]
-    assert fit(arcs, data)["c"].table.tolist() == [[[1, 0], [0, 1]], [[0, 1], [0.5, 0.5]]]
-    assert fit(arcs, data, 1)["c"].table[0, 0] == pytest.approx([3 / 4, 1 / 4])
-    assert fit(arcs, data, Dirichlet(sample_size=4))["c"].table[0, 0, 0] == pytest.approx(2.5 / 3)
-
-
-@pytest.mark.parametrize("seed", range(8))
-def test_a_round_of_em_shares_each_row_among_its_worlds(seed):
-    network = random_network(seed)
-    weights = np.random.default_rng(seed).integers(0, 4, 12) / 2
-    table = replace(with_gaps(network.sample(12, seed), 0.05 + seed / 20, seed), weights=weights)
-    counts = {name: np.ones(node.table.shape) for name, node in network.nodes.items()}
-    for row, weight in zip(table, weights, strict=True):
-        possible = list(worlds(network, dict(zip(table.names, row, strict=True))))
-        total = sum(p for _, p in possible)
-        for (world, p), name in itertools.product(possible, counts):
-            counts[name][*(int(world[x][1]) for x in network[name].family)] += weight * p / total
-    found = em(network, table, prior=1, start=network, max_iterations=1)
-    for name, expected in counts.items():
-        assert found[name].table == pytest.approx(expected / expected.sum(-1, keepdims=True))
-
-
-def test_em_never_loses_likelihood_and_learns_a_hidden_variable():
-    seen, working = DATA.select([x for x in DATA.names if x != "HeartDisease"]), Working("")
-    fitted = em(HEART, seen, working=working)
-    assert np.diff(working["EM"].values["log_likelihoods"]).min() > -1e-9
-    assert fitted.log_probability(seen).sum() > HEART.log_probability(seen).sum()
-
-
 def test_cooper_and_herskovits_posteriors():
     data = mlref.datasets.load("cooper-herskovits")
     chances = {arcs: math.exp(score(arcs, data, "k2")) for arcs in all_dags(("x1", "x2", "x3"))}
@@ -76,9 +49,25 @@ def test_packed_counting_scores_as_plain_counting_does(name):
     table = random_network(0, n=9, most_states=5).sample(9000, 0)
     cases = as_cases(replace(table, weights=np.arange(9000) % 3 / 2))
     for parents in [], [7], [0, 3, 5], [0, 1, 3, 5]:
-        packed = Scorer(cases, name, 3.0).with_each(2, parents)
+        packed = Search("", cases, name, 3.0).scorer.with_each(2, parents)
         for x in set(range(9)) - {2, *parents}:
-            assert packed[x] == pytest.approx(Scorer(cases, name, 3.0).family(2, [*parents, x]))
+            arcs = [(cases.names[z], cases.names[2]) for z in (*parents, x)]
+            plain = networks.family_scores(arcs, cases, name, 3.0)[cases.names[2]]
+            assert packed[x] == pytest.approx(plain)
+
+
+def bic_by_loops(table):
+    q, r = table.shape
+    likelihood = sum(n * math.log(n / sum(row)) for row in table for n in row if n)
+    return likelihood - math.log(table.sum()) / 2 * q * (r - 1)
+
+
+@pytest.mark.parametrize("name", ["tabu", "k2", "mcmc"])
+def test_a_score_of_ones_own_is_handed_each_whole_table(name):
+    data, working = random_network(0, n=6, most_states=5).sample(400, 0), Working("")
+    learned = LEARNERS[name](data, score=bic_by_loops, working=working)
+    assert learned.arcs and set(learned.arcs) == set(LEARNERS[name](data, score="bic").arcs)
+    assert name == "mcmc" or "The bic_by_loops score starts" in working.to_text()
 
 
 @pytest.mark.parametrize("name", ["climb", "tabu", "ges", "rpdag", "k2"])
@@ -108,8 +97,8 @@ def test_no_neighbour_of_a_summit_is_higher(seed):
 
 
 def test_ges_operators_reach_exactly_the_classes_one_arc_away(monkeypatch):
-    search = Search("", dict.fromkeys("abcd", ["x", "y"] * 20), "bic", 1, None, None)
-    monkeypatch.setattr(search.scorer, "gains", lambda *_: np.ones(4))  # so that none is skipped
+    search = Search("", dict.fromkeys("abcd", ["x", "y"] * 20), "bic")
+    monkeypatch.setattr(search, "gains", lambda *_: np.ones(4))  # so that none is skipped
     patterns = {arcs: pattern(arcs) for arcs in all_dags("abcd")}
     for wanted, arcs in {p: arcs for arcs, p in patterns.items()}.items():
         alike = [other for other, p in patterns.items() if p == wanted]
@@ -124,7 +113,7 @@ def test_ges_operators_reach_exactly_the_classes_one_arc_away(monkeypatch):
 
 def test_a_restricted_pdag_stands_for_the_graphs_with_its_head_to_head_patterns():
     pairs = {
-        (pattern(arcs, shielded=True), restricted(Graph("abcd", arcs).matrix()).tobytes())
+        (pattern(arcs, shielded=True), restricted_pdag(Graph("abcd", arcs).matrix()).tobytes())
         for arcs in all_dags("abcd")
     }
     assert len(pairs) == len({p for p, _ in pairs}) == len({r for _, r in pairs})
@@ -138,12 +127,12 @@ def test_enough_data_gives_the_true_class(name):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_structural_em_finds_the_links_when_few_rows_are_complete(seed):
-    gappy, working = with_gaps(HEART.sample(8000, seed), 0.3, seed), Working("")
-    learned = networks.structural_em(gappy, working=working)
+    incomplete, working = with_missing_values(HEART.sample(8000, seed), 0.3, seed), Working("")
+    learned = networks.structural_em(incomplete, working=working)
     assert pattern(learned.arcs)[0] >= pattern(HEART.arcs)[0]
     assert len(learned.arcs) <= len(HEART.arcs) + 1  # a local summit can have a spare arc
     kept = [section.values["observed"] for section in working.sections if section.values["kept"]]
-    bic = learned.log_probability(gappy).sum() - math.log(8000) / 2 * learned.n_parameters
+    bic = learned.log_probability(incomplete).sum() - math.log(8000) / 2 * learned.n_parameters
     assert kept == sorted(kept)
     assert kept[-1] == pytest.approx(bic)
 
@@ -177,10 +166,9 @@ def test_order_mcmc_considers_parents_that_are_useless_alone():
 
 @pytest.mark.parametrize("limit", ["MOST_SCORED", "MOST_KEPT", None])
 def test_an_arc_that_was_never_considered_has_no_probability(limit, monkeypatch):
-    module = sys.modules["mlref.networks.order_mcmc"]
-    monkeypatch.setattr(module, "FEW_CANDIDATES", 2)
+    monkeypatch.setattr(order_mcmc, "FEW_CANDIDATES", 2)
     if limit:
-        monkeypatch.setattr(module, limit, 1)
+        monkeypatch.setattr(order_mcmc, limit, 1)
     found = networks.order_mcmc(parity(6), steps=50, burn_in=50, candidates=None if limit else 2)
     assert len(found.probabilities) == 7 * 2 and len(found.unconsidered) == 7 * 4
     assert all(math.isnan(found[arc]) for arc in found.unconsidered)
@@ -196,7 +184,7 @@ def test_chains_that_disagree_say_so():
 
 def test_each_place_of_a_variable_scores_as_the_sum_over_all_graphs_does():
     cases = as_cases(random_network(1, n=4, density=0.8).sample(2000, 0))
-    families = Families(Search("", cases, "bdeu", 1, None, None, max_parents=3), None)
+    families = Families(Search("", cases, "bdeu", max_parents=3), None)
     assert len(families.scores) < 4 * 8  # some are negligible
     for place, found in enumerate(families.of_each_place(2, [3, 0, 1])):
         order = ["v3", "v0", "v1"]
@@ -229,15 +217,15 @@ def test_pc_makes_a_test_however_large_its_table():
 def test_a_family_too_large_to_count_whole_has_its_true_score(name):
     cells = np.random.default_rng(0).integers(110, size=(3, 2000))
     cases = as_cases({x: list(map("s{}".format, v)) for x, v in zip("abc", cells, strict=True)})
-    scorer = Scorer(cases, name, 3.0)
-    assert scorer.family(2, [0, 1]) == pytest.approx(scorer.of_counts(cases.count([0, 1, 2])))
+    whole = networks.family_scores([("a", "c"), ("b", "c")], cases, name, 3.0)["c"]
+    assert Search("", cases, name, 3.0).scorer.family(2, [0, 1]) == pytest.approx(whole)
 
 
 def test_em_and_structural_em_say_when_they_stop_at_a_limit():
-    gappy = with_gaps(HEART.sample(1000, 0), 0.3)
-    assert "max_iterations=2" in em(HEART, gappy, max_iterations=2).note
-    assert em(HEART, gappy).note == ""
-    assert "max_rounds=1" in repr(networks.structural_em(gappy, completions=1, max_rounds=1))
+    incomplete = with_missing_values(HEART.sample(1000, 0), 0.3)
+    assert "max_iterations=2" in em(HEART, incomplete, max_iterations=2).note
+    assert em(HEART, incomplete).note == ""
+    assert "max_rounds=1" in repr(networks.structural_em(incomplete, completions=1, max_rounds=1))
 
 
 FORMS = {  # each goes against the data
@@ -293,14 +281,20 @@ def test_contradictions_are_named(statements, message):
 @pytest.mark.parametrize(
     ("action", "message"),
     [
-        (lambda: hill_climb({"a": ["x", None], "b": ["u", "v"]}), "gaps in 'a'. Use structural_em"),
-        (lambda: fit([], {"a": ["x", None]}), "gaps in 'a'. Use em"),
+        (
+            lambda: hill_climb({"a": ["x", None], "b": ["u", "v"]}),
+            "missing values in 'a'. Use structural_em",
+        ),
+        (lambda: fit([], {"a": ["x", None]}), "missing values in 'a'. Use em"),
         (lambda: hill_climb(mlref.datasets.load("iris")), "holds measurements"),
         (lambda: hill_climb({"id": [f"n{k}" for k in range(2000)]}), "'id' has 2,000 states"),
         (lambda: hill_climb(DATA[:0]), "no rows"),
         (lambda: hill_climb(replace(DATA, weights=np.full(3000, 1e-4))), "add up to 0.3"),
         (lambda: hill_climb(DATA, "big"), "Did you mean 'bic'"),
         (lambda: networks.ges(DATA, "k2"), "equal for equivalent graphs"),
+        (lambda: networks.rpdag_search(DATA, networks.k2_score), "equal for equivalent graphs"),
+        (lambda: hill_climb(DATA, lambda table: math.nan), "one number for a table, but gave nan"),
+        (lambda: score([], DATA, lambda table: table.sum(axis=0)), "one number for a table"),
         (lambda: networks.k2(DATA, DATA.names[1:]), "leaves out 'Exercise'"),
         (lambda: hill_climb(DATA, knowledge=Knowledge(roots=["Age"])), "no variable 'Age'"),
     ],
@@ -329,7 +323,7 @@ def test_a_weight_counts_as_repeated_rows(name):
 
 @pytest.mark.parametrize("name", LEARNERS)
 def test_cupy_learns_the_same(name, cupy):
-    data = with_gaps(DATA[np.arange(1000)], 0.1) if name == "structural" else DATA
+    data = with_missing_values(DATA[np.arange(1000)], 0.1) if name == "structural" else DATA
     with mlref.use_backend("cupy"):
         on_device = LEARNERS[name](data)
     assert on_device.arcs == LEARNERS[name](data).arcs != []

@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
@@ -11,9 +11,8 @@ import numpy as np
 from mlref.backend import Array
 from mlref.errors import InputError, listing
 from mlref.networks.equivalence import members, paths
-from mlref.networks.graph import Arc, Graph, as_pairs
+from mlref.networks.graph import Arc, Graph, as_pairs, d_separated
 from mlref.networks.node import check_distinct
-from mlref.networks.separation import d_separated
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -111,9 +110,6 @@ class Knowledge:
         return None
 
 
-FORMS = tuple(field.name for field in fields(Knowledge))
-
-
 def _names(names: Any) -> list[str]:
     return [names] if isinstance(names, str) else list(names)
 
@@ -131,6 +127,7 @@ class Constraints:
         required: The arcs that must be there, as a matrix.
         allowed: The arcs that may be.
         earlier: Whether x is known to come before y.
+        independent: The triples that the graph must d-separate.
     """
 
     def __init__(

@@ -1,26 +1,30 @@
-r"""Learning the tables of a given graph, by counting (Spiegelhalter and Lauritzen, 1990).
+r"""Learning the CPTs of a given graph, by counting (Spiegelhalter and Lauritzen, 1990).
 
 $$\theta_{jk} = \frac{N_{jk} + \alpha}{N_j + r \alpha}$$
 
-$N_{jk}$ rows have the parents' setting $j$ and the state $k$, of $r$. With $\alpha = 0$ this is
-maximum likelihood. Otherwise it is the posterior mean under a Dirichlet prior, which acts as
-$\alpha$ imagined rows in every cell. A setting that never occurs gets equal probabilities.
+$N_{jk}$ rows have the parents' configuration $j$ and the state $k$, of $r$. With $\alpha = 0$ this
+is maximum likelihood. Otherwise it is the posterior mean under a Dirichlet prior, which acts as a
+pseudo-count of $\alpha$ in every cell.
+
+Our choices: a configuration that never occurs gets equal probabilities. Missing values are refused,
+since they need `em.py`.
 """
 
-import itertools
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from mlref.backend import Array
-from mlref.errors import InputError, listing, require
-from mlref.estimates import m_estimate
+from mlref.errors import require
+from mlref.networks import narration
 from mlref.networks.cases import Cases, as_cases, cases_for
 from mlref.networks.graph import Arc, Graph
-from mlref.networks.narration import MOST_ROWS
 from mlref.networks.network import Network
-from mlref.networks.node import Node, settings, table_shape
-from mlref.working import Figures, Working, amount, decimal
+from mlref.networks.node import Node, table_shape
+from mlref.settings import check_parameters, parameter
+from mlref.working import Trace, Working
 
 Structure = Graph | Iterable[Arc]
 """A graph, a network, or a list of arcs over all the columns of the data."""
@@ -28,11 +32,7 @@ Structure = Graph | Iterable[Arc]
 
 @dataclass(frozen=True)
 class Dirichlet:
-    """A prior, as imagined rows. The two kinds add up; with neither, it is maximum likelihood.
-
-    Attributes:
-        per_cell: Rows in every cell of every table. 1 is Laplace's estimate, and K2's prior.
-        sample_size: Rows spread evenly over each whole table, as in BDeu.
+    """A prior, as pseudo-counts. The two kinds add up; with neither, it is maximum likelihood.
 
     Examples:
         >>> Dirichlet(per_cell=1).estimate(np.array([[3, 0], [0, 0]]))
@@ -40,20 +40,27 @@ class Dirichlet:
                [0.5, 0.5]])
     """
 
-    per_cell: float = 0.0
-    sample_size: float = 0.0
+    per_cell: float = parameter(
+        0.0, "The pseudo-count in every cell. 1 is Laplace's estimate.", at_least=0, at_most=1e12
+    )
+    sample_size: float = parameter(
+        0.0, "Pseudo-counts spread evenly over each CPT, as in BDeu.", at_least=0, at_most=1e12
+    )
 
     def __post_init__(self) -> None:
-        require("per_cell", self.per_cell, at_least=0, at_most=1e12)
-        require("sample_size", self.sample_size, at_least=0, at_most=1e12)
+        check_parameters(self)
 
     def alpha(self, table: Array) -> float:
-        """The imagined rows in one cell of this table."""
+        """The pseudo-count in one cell of this table."""
         return self.per_cell + self.sample_size / table.size
 
     def estimate(self, counts: Array) -> Array:
-        """Probabilities from counts whose last axis is the variable's."""
-        return m_estimate(counts, m=self.alpha(counts) * counts.shape[-1])
+        """A CPT, from counts whose last axis is the variable's."""
+        r = counts.shape[-1]
+        N_j = counts.sum(axis=-1, keepdims=True)
+        alpha = np.where(N_j > 0, self.alpha(counts), 1)  # with no rows, any α > 0 gives 1 / r
+        # θ_jk = (N_jk + α) / (N_j + r α)
+        return (counts + alpha) / (N_j + r * alpha)
 
 
 Prior = Dirichlet | float
@@ -71,24 +78,25 @@ def as_prior(prior: Prior) -> Dirichlet:
 def fit(
     structure: Structure, data: Any, prior: Prior = 0.0, *, working: Working | None = None
 ) -> Network:
-    """A network with this structure, and tables counted from data that has no gaps.
+    """A network with this structure, and CPTs counted from data that has no missing values.
 
     Args:
         structure: A graph, a list of arcs, or a network, whose states are kept.
         data: A table, a data set or a frame, with a column for each variable.
-        prior: A `Dirichlet`, or the imagined rows in each cell. 0 is maximum likelihood.
+        prior: A `Dirichlet`, or the pseudo-count in each cell. 0 is maximum likelihood.
         working: A working to write the steps into.
 
     Examples:
         >>> fit([("play", "windy")], mlref.datasets.load("weather")).query("windy", {"play": "no"})
         {'true': 0.6, 'false': 0.4}
     """
+    trace = Trace(steps=working.steps) if working else None
     graph, cases = graph_and_cases(structure, data)
-    require_complete(cases, "Use em, which learns from rows with gaps")
+    cases.require_complete("Use em, which can learn from such rows")
     counts = family_counts(graph, cases)
     network = from_counts(graph, cases, counts, as_prior(prior))
-    if working:
-        working.steps += [_counted(network, name, counts[name]) for name in network.names]
+    if trace:
+        narration.counted(trace, network.nodes, counts)
     return network
 
 
@@ -100,12 +108,6 @@ def graph_and_cases(structure: Structure, data: Any) -> tuple[Graph, Cases]:
         return structure.directed(), as_cases(data, structure.names)
     cases = as_cases(data)
     return Graph(cases.names, structure), cases
-
-
-def require_complete(cases: Cases, remedy: str) -> None:
-    """Refuse data with gaps."""
-    if cases.gappy:
-        raise InputError(f"There are gaps in {listing(cases.gappy)}. {remedy}.")
 
 
 def family_counts(graph: Graph, cases: Cases) -> dict[str, Array]:
@@ -125,18 +127,3 @@ def from_counts(
         Node(name, states, prior.estimate(counts[name]), graph.parents[name])
         for name, states in zip(cases.names, cases.states, strict=True)
     )
-
-
-def _counted(network: Network, name: str, counts: Array) -> Working:
-    node = network[name]
-    labels = itertools.islice(settings([network[x] for x in node.parents]), MOST_ROWS)
-    tables = (table.reshape(-1, len(node.states)) for table in (counts, node.table))
-    rows = [
-        [", ".join(setting), *map(amount, seen), *map(decimal, estimates)]
-        for setting, seen, estimates in zip(labels, *tables, strict=False)
-    ]
-    head = [", ".join(node.parents), *(f"{kind}({s})" for kind in "NP" for s in node.states)]
-    section = Working(name, [Figures(head, rows)], {"counts": counts, "table": node.table})
-    if more := counts[..., 0].size - len(rows):
-        section.steps.append(f"{more:,} more rows are not shown.")
-    return section

@@ -1,0 +1,258 @@
+"""Contingency tables of nominal variables, and a formula's value on each family's table.
+
+A search for a network keeps asking "and what if this family had one more parent?". Counting for
+each candidate costs a pass over the rows. Here several columns are packed into one, whose value
+names their combination of states. One pass counts them jointly, a small matrix product adds that up
+into a table for each, and one call of the formula scores all the tables.
+"""
+
+import math
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from functools import cached_property, lru_cache
+from typing import Any
+
+import numpy as np
+
+from mlref.backend import Array, array_namespace, to_device, to_host
+from mlref.errors import InputError, listing
+from mlref.kernels.blocks import keep_freed_memory, stretches
+from mlref.kernels.counting import count, renumber
+
+MISSING = -1
+
+MOST_WHOLE = 2**20
+"""Cells in a table that is counted whole. Of more, only the rows that are not 0 are counted."""
+
+MOST_CELLS = 2**24
+"""Cells in those rows."""
+
+MOST_PACKED = 128
+"""Combinations of states in a packed column."""
+
+
+def code_type(most_states: int) -> np.dtype[Any]:
+    """The smallest type of integer that holds every code."""
+    return np.min_scalar_type(-most_states)
+
+
+def as_codes(cells: Array, values: Mapping[int, Array], most_states: int) -> Array:
+    """The cells transposed into integers: NaN is `MISSING`, and a listed value is its place.
+
+    Examples:
+        >>> as_codes(np.array([[1, 70], [np.nan, 50]]), {1: np.array([50, 70])}, 2).tolist()
+        [[1, -1], [1, 0]]
+    """
+    codes = np.empty(cells.shape[::-1], dtype=code_type(most_states))
+    for rows in stretches(len(cells), 2048):  # so that transposing stays in the cache
+        block = np.fmax(cells[rows], MISSING)
+        for j, in_order in values.items():
+            column = cells[rows, j]
+            block[:, j] = np.where(np.isnan(column), MISSING, in_order.searchsorted(column))
+        codes[:, rows] = block.astype(codes.dtype).T
+    return codes
+
+
+class Counter:
+    """The contingency table of any of some variables, whose codes go to the backend once.
+
+    Examples:
+        >>> codes = np.array([[0, 0, 1, 1, 1], [0, 0, 0, 1, MISSING]])
+        >>> Counter(["windy", "play"], [2, 2], codes, incomplete=["play"]).count([0, 1]).tolist()
+        [[2.0, 0.0], [1.0, 1.0]]
+    """
+
+    def __init__(
+        self,
+        names: Sequence[str],
+        sizes: Sequence[int],
+        codes: Array,
+        weights: Array | None = None,
+        incomplete: Collection[str] = (),
+    ) -> None:
+        self.names, self.sizes = names, sizes
+        self.incomplete = set(incomplete)
+        self.codes = to_device(codes)
+        self.weights = None if weights is None else to_device(weights)
+
+    def count(self, variables: Sequence[int]) -> Array:
+        """A table with an axis for each variable, from the rows in which none is missing."""
+        columns = [self.codes[v] for v in variables]
+        weights = self.weights
+        if any(self.names[v] in self.incomplete for v in variables):
+            is_known = sum(column == MISSING for column in columns) == 0
+            columns = [column[is_known] for column in columns]
+            weights = None if weights is None else weights[is_known]
+        return to_host(count(columns, [self.sizes[v] for v in variables], weights))
+
+    def count_given(self, given: Sequence[int], variables: Sequence[int]) -> Array:
+        """A table of shape `(configurations of given, *the variables' sizes)`, of complete data.
+
+        A large table leaves out the configurations that never occur.
+        """
+        shape = [self.sizes[v] for v in variables]
+        q = math.prod(self.sizes[v] for v in given)
+        rows = self.codes.shape[1]
+        if q <= rows and q * math.prod(shape) <= MOST_WHOLE:
+            return self.count([*given, *variables]).reshape(q, *shape)
+        j = array_namespace(self.codes).zeros(rows, dtype=np.intp)
+        q = 1
+        for v in given:
+            seen, j = renumber(j * self.sizes[v] + self.codes[v], q * self.sizes[v])
+            q = len(seen)
+        if (cells := q * math.prod(shape)) > MOST_CELLS:
+            raise InputError(
+                f"The counts of {listing(self.names[v] for v in (*given, *variables))} would have "
+                f"{cells:,} cells, but the limit is {MOST_CELLS:,}. Merge states, or leave a "
+                "column out."
+            )
+        return to_host(count([j, *(self.codes[v] for v in variables)], [q, *shape], self.weights))
+
+
+class Scorer:
+    """`formula(table, q)` of any family's table of counts, worked out no more than once.
+
+    A table has a row for each of the parents' `q` configurations, and a column for each state of
+    the child. Rows of zeros may be added or left out, and tables stacked on a first axis, unless
+    the formula needs them `whole`. Then a table of over `MOST_CELLS` scores −∞.
+
+    Examples:
+        >>> counter = Counter("abc", [2, 2, 2], np.array([[0, 0, 1], [0, 1, 0], [0, 0, 1]]))
+        >>> majority = Scorer(counter, lambda table, q: table.max(axis=-1).sum(axis=-1))
+        >>> majority.family(2, []), majority.with_each(2, []).tolist()
+        (2.0, [3.0, 2.0, -inf])
+    """
+
+    def __init__(
+        self, counter: Counter, formula: Callable[[Array, Any], Any], whole: bool = False
+    ) -> None:
+        self.counter, self.formula, self.whole = counter, formula, whole
+        self._families: dict[tuple[int, frozenset[int]], float] = {}
+        self._extensions: dict[tuple[int, frozenset[int]], Array] = {}
+
+    def family(self, child: int, parents: Iterable[int]) -> float:
+        """The score of a variable with these parents."""
+        key = child, frozenset(parents)
+        if key not in self._families:
+            self._families[key] = self._family(*key)
+        return self._families[key]
+
+    def with_each(self, child: int, parents: Iterable[int]) -> Array:
+        """The score with each variable as one more parent; −∞ for the family's own members."""
+        key = child, frozenset(parents)
+        if key not in self._extensions:
+            self._extensions[key] = self._with_each(*key)
+            self._extensions[key][[child, *key[1]]] = -np.inf
+        return self._extensions[key]
+
+    def _family(self, child: int, parents: frozenset[int]) -> float:
+        for parent in parents:
+            if (scores := self._extensions.get((child, parents - {parent}))) is not None:
+                return float(scores[parent])
+        q = math.prod(self.counter.sizes[v] for v in parents)
+        if self.whole and q * self.counter.sizes[child] <= MOST_CELLS:
+            table = self.counter.count([*sorted(parents), child]).reshape(q, -1)
+        elif self.whole:
+            return -math.inf
+        else:
+            table = self.counter.count_given(sorted(parents), [child])
+        return float(self.formula(table, float(q)))
+
+    def _with_each(self, child: int, parents: frozenset[int]) -> Array:
+        sizes = self.counter.sizes
+        q, r = math.prod(sizes[v] for v in parents), sizes[child]
+        if self.whole or q * r * sum(sizes) > MOST_WHOLE // 8:  # large ones are faster one by one
+            return np.array(
+                [self._family(child, parents | {x} - {child}) for x in range(len(sizes))]
+            )
+        counts = self._packed.count_with_each([*sorted(parents), child])
+        scores = np.empty(len(sizes))
+        for variables, their_sizes, states in self._packed.stacks:
+            tables = counts.take(states, axis=2).reshape(r, -1, len(variables)).T
+            scores[variables] = self.formula(tables, q * their_sizes)
+        return scores
+
+    @cached_property
+    def _packed(self) -> "_Packed":
+        return _Packed(self.counter)
+
+
+class _Packed:
+    """All the variables of complete data, packed for counting.
+
+    Attributes:
+        stacks: Variables of like size, those sizes, and where each one's states are on the last
+            axis of `count_with_each`. The smaller ones are padded with the place of its zeros.
+    """
+
+    def __init__(self, counter: Counter) -> None:
+        keep_freed_memory()
+        self.sizes, self.weights = counter.sizes, counter.weights
+        self.codes = counter.codes.astype(np.promote_types(counter.codes.dtype, np.int16))
+        rows = self.codes.shape[1]
+        most = min(MOST_PACKED, rows // 32)  # few rows would leave large tables empty
+        groups = [[0]]
+        for variable in range(1, len(self.sizes)):
+            joined = [*groups[-1], variable]
+            if len(joined) <= 16 and math.prod(self.sizes[v] for v in joined) <= most:
+                groups[-1] = joined
+            else:
+                groups.append([variable])
+
+        # The groups' combinations are numbered in one sequence, so that one count serves them all.
+        self.unpackings = [_unpacking(*(self.sizes[v] for v in group)) for group in groups]
+        *self.starts, self.width = np.cumsum([0, *(u.shape[1] for u in self.unpackings)]).tolist()
+        kind = np.int16 if self.width < 2**15 else np.int32  # less memory to pass over
+        self.columns = array_namespace(self.codes).empty((len(groups), rows), dtype=kind)
+        for place, group in enumerate(groups):
+            self.columns[place] = self._pack(group, kind) + self.starts[place]
+        self.totals = to_host(count([self.columns], [self.width])) if self.weights is None else None
+
+        sizes = np.array(self.sizes)
+        bands = np.searchsorted([4, 16, 64, 256], sizes)
+        self.stacks = []
+        for band in set(bands.tolist()):
+            (variables,) = (bands == band).nonzero()
+            own = sizes[variables]
+            state = np.arange(own.max())[:, None]
+            places = np.where(state < own, sizes.cumsum()[variables] - own + state, -1)
+            self.stacks.append((variables, own.astype(float), places))
+
+    def count_with_each(self, family: Sequence[int]) -> Array:
+        """Counts of shape `(r, q, every variable's states end to end and then a 0)`."""
+        r, cells = self.sizes[family[-1]], math.prod(self.sizes[v] for v in family)
+        base = self._pack(family, np.int16 if cells * self.width < 2**15 else np.int32)
+        columns = self.columns
+
+        # One cell of the family often holds most of the rows. Count only the others, and get its
+        # counts by subtraction. With weights that would leave rounding where there should be 0.
+        if self.totals is not None:
+            usual = int(count([base[:: len(base) // 500 + 1]], [cells]).argmax())
+            (rows,) = (base != usual).nonzero()
+            base, columns = base.take(rows), columns.take(rows, axis=1)
+        joint = to_host(count([base * self.width + columns], [cells * self.width], self.weights))
+        joint = joint.reshape(cells, self.width)
+        if self.totals is not None:
+            joint[usual] = self.totals - joint.sum(axis=0)
+
+        # A stack of small products: one large one would wait for threads to start.
+        stack = joint.reshape(-1, r, self.width).transpose(0, 2, 1)
+        parts = [
+            unpacking @ stack[:, start : start + unpacking.shape[1]]
+            for unpacking, start in zip(self.unpackings, self.starts, strict=True)
+        ]
+        return np.concatenate([*parts, np.zeros((cells // r, 1, r))], axis=1).transpose(2, 0, 1)
+
+    def _pack(self, variables: Sequence[int], kind: type) -> Array:
+        packed = self.codes[variables[0]].astype(kind)
+        for variable in variables[1:]:
+            packed *= self.sizes[variable]
+            packed += self.codes[variable]
+        return packed
+
+
+@lru_cache(maxsize=256)
+def _unpacking(*sizes: int) -> Array:
+    """A row for each state of each variable, with a 1 under the combinations that have it."""
+    states = np.indices(sizes).reshape(len(sizes), -1)
+    rows = [codes == np.arange(size)[:, None] for codes, size in zip(states, sizes, strict=True)]
+    return np.concatenate(rows).astype(float)

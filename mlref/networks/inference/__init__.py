@@ -1,0 +1,1 @@
+"""Inference: answering questions from a network, exactly or by sampling."""
