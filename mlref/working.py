@@ -9,7 +9,7 @@ import re
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
 from mlref.errors import no_such
 from mlref.files import FilePath, file_type, write_whole
@@ -138,13 +138,13 @@ class Trace:
     `if trace: narration.minimum_error(trace, tree, verdicts)`.
 
     Attributes:
-        header: The names of the columns and classes.
+        header: The names of the columns and classes, in the working of a classifier.
         depth: How many levels of a tree to tell.
         steps: The working so far.
     """
 
-    header: "Header"
-    depth: int
+    header: "Header" = field(default=cast("Header", None))
+    depth: int = 0
     steps: list[Step] = field(default_factory=list)
 
     def add(self, *steps: Step) -> None:

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from mlref.course import Case, check, mistake, same
-from mlref.networks.factor import Factor
+from mlref.networks import Factor
 
 
 def factors(rng):

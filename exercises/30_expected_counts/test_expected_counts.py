@@ -3,9 +3,7 @@ import pytest
 
 from mlref import networks
 from mlref.course import Case, check, mistake, same
-from mlref.networks import Network, Node
-from mlref.networks.cases import cases_for
-from mlref.networks.em import expectation
+from mlref.networks import Network, Node, expectation
 
 
 def samples(rng):
@@ -21,7 +19,7 @@ def model(table):
 
 def counted(rows, table):
     network = model(table)
-    return expectation(network, cases_for(network.nodes, rows))[0]["x1"]
+    return expectation(network, rows)[0]["x1"]
 
 
 def fitted(rows, rounds):

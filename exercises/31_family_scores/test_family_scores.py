@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from mlref.course import Case, check, count_tables, mistake, same
-from mlref.networks.scores import bic, k2_score
+from mlref.networks import bic, k2_score
 
 
 def tables(rng):

@@ -14,7 +14,7 @@ from mlref.induction.node import value_text
 from mlref.logs import log
 from mlref.networks import Graph, Network
 from mlref.networks.cases import cases_for
-from mlref.networks.propagation import blocks
+from mlref.networks.inference.propagation import ROW, blocks
 from mlref.working import (
     Figures,
     Formula,
@@ -368,7 +368,11 @@ def _terms(network: Network, row: Table, keep: str | None) -> dict[str, Array]:
     """The factors that inference had left once the missing values were summed out, by variable."""
     [block] = blocks(network.nodes, cases_for(network.nodes, row), keep)
     factors = block.tables | {bucket.variable: bucket.result for bucket in block.buckets}
-    return {name: f.logs[..., 0] for name, f in factors.items() if set(f.variables) <= {keep}}
+    return {
+        name: f.given({ROW: 0}).logs
+        for name, f in factors.items()
+        if set(f.variables) <= {keep, ROW}
+    }
 
 
 def _shown(row: Table) -> dict[str, str]:

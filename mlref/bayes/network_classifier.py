@@ -32,7 +32,7 @@ from mlref.files import FilePath
 from mlref.networks import Graph, Knowledge, Network, Node, hill_climb, k2, read_bif
 from mlref.networks.cases import Cases, as_cases
 from mlref.networks.limits import MAX_STATES, MAX_VARIABLES
-from mlref.networks.parameters import family_counts
+from mlref.networks.parameters.estimation import family_counts
 from mlref.settings import parameter
 from mlref.working import Step, Trace, Working
 

@@ -39,7 +39,7 @@ from mlref.kernels.factors import ByClass, score_pairs
 from mlref.logs import log
 from mlref.networks import Graph, Network
 from mlref.networks.cases import as_cases
-from mlref.networks.parameters import Prior, as_prior
+from mlref.networks.parameters.estimation import Prior, as_prior
 from mlref.settings import parameter
 from mlref.working import Trace, Working
 

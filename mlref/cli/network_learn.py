@@ -141,7 +141,7 @@ def _findings(result: Graph | ArcPosteriors, cases: Cases) -> tuple[list[Step], 
     steps += [f"{x} − {y} (direction unknown)" for x, y in result.edges]
     facts: dict[str, Any] = {"arcs": result.arcs, "edges": result.edges}
     steps = steps or ["No arcs: the variables look independent."]
-    if isinstance(result, Network) and not cases.gappy:
+    if isinstance(result, Network) and not cases.incomplete:
         facts["bic"] = networks.score(result, cases)
         steps.append(f"BIC {decimal(facts['bic'])}, with {result.n_parameters:,} parameters.")
     return steps, facts

@@ -18,7 +18,7 @@ from mlref.errors import InputError, no_such
 from mlref.files import check_ending, write_whole
 from mlref.networks import Network
 from mlref.networks.bundled import BUNDLED
-from mlref.networks.queries import METHODS
+from mlref.networks.network import METHODS
 from mlref.working import Figures, Step, Working
 
 Source = Annotated[str, typer.Argument(help=f"A BIF file, or one of {', '.join(BUNDLED)}.")]

@@ -9,7 +9,7 @@ from mlref.display.safe import html_text
 from mlref.display.working_html import NO_MATHJAX
 from mlref.errors import InputError
 from mlref.networks import Graph, Network
-from mlref.networks.node import settings
+from mlref.networks.node import configurations
 
 MOST_ROWS, MOST_STATES = 12, 8
 """How much of one table is drawn."""
@@ -58,7 +58,7 @@ def _with_table(network: Network, name: str) -> str:
     node = network[name]
     more = ["…"] * (len(node.states) > MOST_STATES)
     head = [f"<i>{dot_text(text)}</i>" for text in (*node.parents, *node.states[:MOST_STATES])]
-    labels = itertools.islice(settings([network[x] for x in node.parents]), MOST_ROWS)
+    labels = itertools.islice(configurations([network[x] for x in node.parents]), MOST_ROWS)
     rows = [
         [*map(dot_text, setting), *(f"{p:.3g}" for p in row[:MOST_STATES])]
         for setting, row in zip(labels, node.table.reshape(-1, len(node.states)), strict=False)

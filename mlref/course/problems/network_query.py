@@ -4,7 +4,7 @@ from random import Random
 
 from mlref.course.problems import Problem
 from mlref.networks import Network, Node
-from mlref.networks.node import settings
+from mlref.networks.node import configurations
 from mlref.working import Figures, Working
 
 STATES = ["yes", "no"]
@@ -42,7 +42,7 @@ def make(rng: Random) -> Problem:
 
 
 def _table(network: Network, node: Node) -> Figures:
-    labels = settings([network[parent] for parent in node.parents])
+    labels = configurations([network[parent] for parent in node.parents])
     rows = [
         [*(setting or [""]), f"{p:.1f}"]
         for setting, p in zip(labels, node.table[..., 0].ravel(), strict=True)
