@@ -18,7 +18,7 @@ from mlref.data.frames import as_frame
 from mlref.errors import no_such
 from mlref.estimator import DEPTH
 from mlref.settings import Estimator
-from mlref.working import Step, Working, for_stdout
+from mlref.working import Trace, Working, for_stdout
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -29,36 +29,47 @@ class Preparation(Estimator):
     """Whether it needs the classes."""
 
     @abstractmethod
-    def _prepare(self, training: Examples, steps: list[Step] | None) -> Examples:
-        """Learn from the examples, and give them prepared. The working goes into `steps`."""
+    def _fit(self, training: Examples, trace: Trace | None) -> None:
+        """Learn from the examples, and record the working in `trace` if there is one."""
 
     @abstractmethod
-    def _apply(self, cells: Array) -> Array:
-        """The prepared cells of new rows. `cells` itself must be left as it is."""
+    def apply(self, cells: Array) -> Array:
+        """The prepared cells of rows that are already encoded. `cells` must be left as it is."""
 
     @abstractmethod
     def to_text(self) -> str:
         """What was learned, in a few lines."""
 
-    def prepare(self, training: Examples, steps: list[Step] | None = None) -> Examples:
-        """Learn from examples that are already encoded, and give them prepared."""
-        self.header_ = training.header
-        prepared = self._prepare(training, steps)
-        self.attributes_: tuple[Attribute, ...] = prepared.X.attributes
-        return prepared
+    @property
+    def attributes_(self) -> tuple[Attribute, ...]:
+        """The prepared columns. Unless a subclass says otherwise, they are those that came in."""
+        return self.header_.attributes
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Learn what to do. Only a supervised step needs the classes, `y`."""
-        self.prepare(self._examples(X, y, sample_weight))
+        return self.fit_examples(self._examples(X, y, sample_weight))
+
+    def fit_examples(self, training: Examples, trace: Trace | None = None) -> Self:
+        """Learn from examples that are already encoded."""
+        if isinstance(trace, list):  # TRANSITION: a caller that still passes a list of steps
+            trace = Trace(training.header, DEPTH, trace)
+        with self.fitting(training):
+            self._fit(training, trace)
         return self
+
+    def prepare(self, training: Examples, trace: Trace | None = None) -> Examples:
+        """`fit_examples`, and then give those examples prepared."""
+        self.fit_examples(training, trace)
+        return training.with_columns(self.attributes_, self.apply(training.X.cells))
 
     def fit_explained(
         self, X: Any, y: Any = None, sample_weight: Any = None, depth: int = DEPTH
     ) -> Working:
         """Do what `fit` does, and return the working. `depth` matters only to trees."""
-        working = Working(self.name)
-        self.prepare(self._examples(X, y, sample_weight), working.steps)
-        return working
+        training = self._examples(X, y, sample_weight)
+        trace = Trace(training.header, depth)
+        self.fit_examples(training, trace)
+        return Working(self.name, trace.steps)
 
     def _examples(self, X: Any, y: Any, sample_weight: Any) -> Examples:
         if not self.supervised:
@@ -68,7 +79,7 @@ class Preparation(Estimator):
 
     def transform(self, X: Any) -> Any:
         """The rows of `X`, prepared, as a `Table` or as what `set_output` asked for."""
-        cells = self._apply(self._cells(X))
+        cells = self.apply(self._cells(X))
         weights = X.weights if isinstance(X, Table) else None
         table = Table(self.attributes_, cells, weights, self.header_.named)
         sklearn = sys.modules.get("sklearn")
@@ -95,7 +106,7 @@ class Preparation(Estimator):
         return np.array([given.get(a.name, a.name) for a in self.attributes_], dtype=object)
 
     def __str__(self) -> str:
-        return for_stdout(self.to_text()) if hasattr(self, "attributes_") else repr(self)
+        return for_stdout(self.to_text()) if hasattr(self, "header_") else repr(self)
 
     def __sklearn_tags__(self) -> Any:
         from sklearn import utils

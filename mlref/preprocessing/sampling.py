@@ -1,14 +1,15 @@
-"""Drawing rows so that the classes come in chosen proportions.
+"""Drawing rows so that the classes come in chosen proportions, as a cure for class imbalance.
 
-Each function takes the class number of every row, and gives row numbers. A row whose class number
-is negative is never drawn. A *distribution* is `"balanced"`, or the share of the rarer of two
-classes, such as 0.3.
+Each method puts the rows into a *pool* for each class, works out how many it wants from each, and
+draws them. It takes the class number of every row, and gives row numbers. A row with no class is
+never drawn. A *distribution* is `"balanced"`, or the share of the rarer of two classes, as in 0.3.
 """
 
 import math
 from numbers import Real
 
 import numpy as np
+from numpy.random import Generator
 
 from mlref.backend import Array
 from mlref.errors import InputError, no_such, require
@@ -19,9 +20,8 @@ MAX_DRAWN = 100_000_000
 
 
 def class_rows(y: Array) -> list[Array]:
-    """The rows of each class that occurs."""
-    order = np.argsort(y, kind="stable")[np.count_nonzero(y < 0) :]
-    return np.split(order, np.flatnonzero(np.diff(y[order])) + 1)
+    """The pools: the rows of each class that occurs."""
+    return [np.flatnonzero(y == c) for c in np.flatnonzero(np.bincount(y[y >= 0]))]
 
 
 def target_shares(sizes: Array, distribution: Distribution) -> Array:
@@ -49,7 +49,7 @@ def target_shares(sizes: Array, distribution: Distribution) -> Array:
     return np.where(np.arange(2) == sizes.argmin(), distribution, 1 - distribution)
 
 
-def undersample(y: Array, distribution: Distribution, random: np.random.Generator) -> Array:
+def undersample(y: Array, distribution: Distribution, random: Generator) -> Array:
     """As many rows as can be had without repeats: the scarcest class is taken whole.
 
     Examples:
@@ -61,7 +61,7 @@ def undersample(y: Array, distribution: Distribution, random: np.random.Generato
     return _draw(pools, _largest(_sizes(pools), distribution), random)
 
 
-def oversample(y: Array, distribution: Distribution, random: np.random.Generator) -> Array:
+def oversample(y: Array, distribution: Distribution, random: Generator) -> Array:
     """Every row, and random repeats of the classes that fall short.
 
     Examples:
@@ -71,14 +71,14 @@ def oversample(y: Array, distribution: Distribution, random: np.random.Generator
     """
     pools = class_rows(y)
     shares = target_shares(_sizes(pools), distribution)
-    wanted = _rounded(shares * (_sizes(pools) / shares).max())
+    total = (_sizes(pools) / shares).max()  # the least total at which no class has too many
+    wanted = _rounded(shares * total)
     _check_total(wanted.sum())
-    return np.sort(
-        np.concatenate([_topped_up(p, n, random) for p, n in zip(pools, wanted, strict=True)])
-    )
+    parts = [_topped_up(pool, n, random) for pool, n in zip(pools, wanted, strict=True)]
+    return np.sort(np.concatenate(parts))
 
 
-def stratified_sample(y: Array, size: float, random: np.random.Generator) -> Array:
+def stratified_sample(y: Array, size: float, random: Generator) -> Array:
     """A share of each class, without repeats. It is rounded to whole rows, and is at least one."""
     pools = class_rows(y)
     return _draw(pools, np.maximum(_rounded(size * _sizes(pools)), 1), random)
@@ -103,7 +103,7 @@ def samples_for_coverage(coverage: float, fraction: float, replace: bool = False
 def subsamples(
     y: Array,
     distribution: Distribution,
-    random: np.random.Generator,
+    random: Generator,
     number: int | None = None,
     coverage: float = 0.99,
     size: float | None = None,
@@ -115,7 +115,7 @@ def subsamples(
         y: The class numbers.
         distribution: As above; or `"stratified"`, which keeps the classes' proportions; or
             `"bootstrap"`, which draws with replacement whatever the class.
-        random: The source of chance.
+        random: The source of random numbers.
         number: How many subsamples. By default, as many as `coverage` needs.
         coverage: The chance that a row of the least sampled class is in some subsample.
         size: A subsample's share of the rows. By default it is the largest that can be drawn, or
@@ -126,18 +126,22 @@ def subsamples(
     require("coverage", coverage, above=0, at_most=0.999999)
     if size is not None:
         require("size", size, above=0, at_most=10 if distribution == "bootstrap" else 1)
-    pools, n = class_rows(y), int(np.count_nonzero(y >= 0))
-    if distribution == "bootstrap":
-        pools, wanted = [np.flatnonzero(y >= 0)], np.array([int((size or 1) * n + 1e-9)])
+
+    # How many rows a subsample takes from each pool.
+    pools = class_rows(y)
+    n = int(_sizes(pools).sum())
+    replace = distribution == "bootstrap"
+    if replace:
+        pools = [np.flatnonzero(y >= 0)]  # one pool for all the classes
+        wanted = np.array([int((size or 1) * n + 1e-9)])
     elif distribution == "stratified":
         wanted = _in_proportion(_sizes(pools), size or 0.75)
     else:
         pools = [_topped_up(pool, math.ceil(np.clip(least, 0.02 * n, n)), random) for pool in pools]
         wanted = _changed(_sizes(pools), distribution, size, n)
 
-    replace = distribution == "bootstrap"
     if number is None:
-        fraction = (wanted / _sizes(pools))[wanted > 0].min(initial=1)
+        fraction = (wanted / _sizes(pools))[wanted > 0].min(initial=1)  # of the least sampled pool
         number = samples_for_coverage(coverage, fraction, replace)
     require("samples", number, at_least=1, whole=True)
     if not wanted.any():
@@ -147,15 +151,15 @@ def subsamples(
 
 
 def _changed(sizes: Array, distribution: Distribution, size: float | None, n: int) -> Array:
+    """How many rows of each class give the distribution, in a share `size` of the `n` rows."""
     largest = _largest(sizes, distribution)
-    if size is None and (largest != sizes).any():
+    if size is None and (largest != sizes).any():  # else all subsamples would be the same
         return largest
-    shares, size = target_shares(sizes, distribution), size or 0.75
-    total = int(size * n + 1e-9)
+    total = int((size or 0.75) * n + 1e-9)
     if len(sizes) > 2:
         wanted = np.full(len(sizes), total // len(sizes))
     else:
-        rare = _rounded(shares[sizes.argmin()] * total)
+        rare = _rounded(target_shares(sizes, distribution)[sizes.argmin()] * total)
         wanted = np.where(np.arange(2) == sizes.argmin(), rare, total - rare)
     if (wanted > sizes).any():
         short = (wanted - sizes).argmax()
@@ -168,38 +172,44 @@ def _changed(sizes: Array, distribution: Distribution, size: float | None, n: in
 
 
 def _largest(sizes: Array, distribution: Distribution) -> Array:
+    """How many rows of each class give the distribution, in the largest sample without repeats."""
     shares = target_shares(sizes, distribution)
-    return np.maximum(_rounded(shares * (sizes / shares).min()), 1)
+    total = (sizes / shares).min()  # at this total, the scarcest class runs out
+    return np.maximum(_rounded(shares * total), 1)
 
 
 def _in_proportion(sizes: Array, size: float) -> Array:
-    """The smallest class makes up the total, but is never left out."""
-    wanted, smallest = _rounded(size * sizes), sizes.argmin()
+    """A share `size` of each class. The smallest takes up the rounding, but is never left out."""
+    wanted = _rounded(size * sizes)
+    smallest = sizes.argmin()
     rest = int(size * sizes.sum() + 1e-9) - (wanted.sum() - wanted[smallest])
     wanted[smallest] = np.clip(rest, 1, sizes[smallest])
     return wanted
 
 
-def _draw(
-    pools: list[Array], wanted: Array, random: np.random.Generator, replace: bool = False
-) -> Array:
+def _draw(pools: list[Array], wanted: Array, random: Generator, replace: bool = False) -> Array:
+    """One sample: the wanted number of rows from each pool, in the table's order."""
     parts = [random.choice(pool, n, replace) for pool, n in zip(pools, wanted, strict=True)]
     return np.sort(np.concatenate(parts))
 
 
-def _topped_up(pool: Array, size: int, random: np.random.Generator) -> Array:
+def _topped_up(pool: Array, size: int, random: Generator) -> Array:
+    """The pool, and random repeats of its rows if it has fewer than `size`."""
     return np.concatenate([pool, random.choice(pool, max(size - len(pool), 0))])
 
 
 def _sizes(pools: list[Array]) -> Array:
+    """How many rows each pool has."""
     return np.array([len(pool) for pool in pools])
 
 
 def _rounded(amounts: Array) -> Array:
+    """The nearest whole numbers. A half goes up, as in Weka, where numpy would round to even."""
     return np.floor(amounts + 0.5).astype(int)
 
 
 def _check_total(rows: int) -> None:
+    """Refuse to draw more rows than memory may hold."""
     if rows > MAX_DRAWN:
         raise InputError(
             f"That would draw {rows:,} rows in all, and the limit is {MAX_DRAWN:,}. "

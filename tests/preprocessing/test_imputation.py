@@ -15,7 +15,7 @@ from tests.neighbors import plain
 from tests.neighbors.record_weka import ANSWERS
 
 
-def with_gaps(cells, share=0.15):
+def with_missing(cells, share=0.15):
     return np.where(np.random.default_rng(0).random(cells.shape) < share, np.nan, cells)
 
 
@@ -29,17 +29,17 @@ def test_means_and_modes_equal_wekas(name):
 
 
 def test_means_equal_scikit_learns_and_come_from_the_training_rows():
-    X = with_gaps(load("diabetes").X.cells)
+    X = with_missing(load("diabetes").X.cells)
     ours, theirs = (step.fit(X[:99]).transform(X[99:]) for step in (MeanOrMode(), SimpleImputer()))
     np.testing.assert_allclose(ours, theirs)
 
 
-@pytest.mark.parametrize("gaps_in_training", [False, True])
-def test_donors_equal_scikit_learns_on_scaled_numbers(gaps_in_training):
-    """The two differ in how far away a donor's own gaps are, so here the donors have none."""
+@pytest.mark.parametrize("missing_in_training", [False, True])
+def test_donors_equal_scikit_learns_on_scaled_numbers(missing_in_training):
+    """The two differ on a donor's own missing values, so here the donors have none."""
     X = minmax_scale(load("diabetes").X.cells)
-    new = with_gaps(X[:200])
-    if gaps_in_training:
+    new = with_missing(X[:200])
+    if missing_in_training:
         X[1::40, 1] = np.nan
         new = X = minmax_scale(X)
     ours, theirs = (step.fit(X).transform(new) for step in (NearestDonors(), KNNImputer()))
@@ -48,8 +48,8 @@ def test_donors_equal_scikit_learns_on_scaled_numbers(gaps_in_training):
 
 @settings(max_examples=25)
 @given(st.integers(0, 999), st.sampled_from([0.1, 0.7]), st.integers(1, 4), st.booleans())
-def test_donors_equal_a_plain_loop(seed, gaps, k, weighted):
-    X, _ = random_table(seed, 30, [None, 3, None, 30], gaps=gaps, weighted=weighted)
+def test_donors_equal_a_plain_loop(seed, missing, k, weighted):
+    X, _ = random_table(seed, 30, [None, 3, None, 30], gaps=missing, weighted=weighted)
     weights = np.ones(30) if X.weights is None else X.weights
     filled = NearestDonors(k=k).fit_transform(X).cells
     for i, j in np.argwhere(np.isnan(X.cells))[::5]:
@@ -77,7 +77,7 @@ def test_rounding_does_not_make_a_constant_column_vary(step):
 
 
 @pytest.mark.parametrize("step", [MeanOrMode, NearestDonors])
-def test_the_working_counts_the_gaps_and_the_input_is_left_alone(step):
+def test_the_working_counts_the_missing_values_and_the_input_is_left_alone(step):
     X = load("labor").X
     assert "326, in 16 of 16 columns" in mlref.explain(step(), X, None).to_text()
     assert np.isnan(X.cells).sum() == 326

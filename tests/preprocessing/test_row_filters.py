@@ -16,7 +16,7 @@ from mlref.distances import Metric
 from mlref.neighbors import KNearestNeighbors
 from mlref.pipeline import Pipeline
 from mlref.preprocessing import Condensing, InterquartileRange, StratifiedSample, WilsonEditing
-from mlref.preprocessing.interquartile import quartiles
+from mlref.preprocessing.row_filters import quartiles
 from tests.generate import random_table
 from tests.neighbors.record_weka import ANSWERS
 
@@ -63,8 +63,8 @@ def test_a_heavy_row_votes_for_itself():
 
 @settings(max_examples=15)
 @given(st.integers(0, 999), st.sampled_from([2, 20, 300]), st.sampled_from([0, 0.1]))
-def test_condensing_equals_harts_loop(seed, rows, gaps):
-    X, y = random_table(seed, rows, [None, None, 3], classes=3, gaps=gaps)
+def test_condensing_equals_harts_loop(seed, rows, missing):
+    X, y = random_table(seed, rows, [None, None, 3], classes=3, gaps=missing)
     y, metric = examples(X, y).y, Metric.of(X)
     points = metric.scale(X.cells)
     distances = metric.distance(points[:, None], points).round(11)

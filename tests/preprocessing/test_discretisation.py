@@ -45,11 +45,11 @@ def plain_mdl(rows):
     def census(part):
         return Counter(c for _, c in part)
 
-    n, gaps = len(rows), [i for i in range(1, len(rows)) if rows[i - 1][0] < rows[i][0]]
-    if not gaps:
+    n, cuts = len(rows), [i for i in range(1, len(rows)) if rows[i - 1][0] < rows[i][0]]
+    if not cuts:
         return []
-    gains = {i: h(rows) - (i * h(rows[:i]) + (n - i) * h(rows[i:])) / n for i in gaps}
-    i = max(gaps, key=lambda i: round(gains[i], 11))
+    gains = {i: h(rows) - (i * h(rows[:i]) + (n - i) * h(rows[i:])) / n for i in cuts}
+    i = max(cuts, key=lambda i: round(gains[i], 11))
     saved = [len(census(part)) * h(part) for part in (rows, rows[:i], rows[i:])]
     delta = math.log2(3 ** len(census(rows)) - 2) - (saved[0] - saved[1] - saved[2])
     if gains[i] <= (math.log2(n - 1) + delta) / n:
@@ -94,7 +94,7 @@ def test_a_discretiser_lets_id3_take_numbers():
     assert cross_val_score(make_pipeline(MDL(), ID3()), iris.X, iris.y, cv=3).mean() > 0.9
 
 
-def test_words_gaps_and_weights_pass_through():
+def test_words_missing_values_and_weights_pass_through():
     model = EqualWidth(bins=2).fit(pd.DataFrame({"x": [0, 10, None], "hue": ["r", None, "g"]}))
     table = model.transform(pd.DataFrame({"hue": ["g", "r", None], "x": [5, 99, None]}))
     assert list(table) == [["<= 5", "g"], ["> 5", "r"], [None, None]]
