@@ -1,13 +1,18 @@
 """CN2 (Clark and Niblett, 1989), with the Laplace accuracy (Clark and Boswell, 1991).
 
-Find the best single rule, set aside the rows that it covers, and repeat: *separate and conquer*.
-The search for a rule starts with no conditions and adds one at a time, keeping the few best so far,
-the *beam*. A rule is judged by the Laplace estimate of its accuracy, so one that is right on 1 row
-of 1 loses to one that is right on 98 of 100.
+CN2 makes an ordered list of rules by *separate and conquer*, also called sequential covering:
 
-This is the version that makes an ordered list. Our choices: a rule must beat having no conditions,
-and is not tested for significance; a numeric attribute may be cut between any two values of the
-rule's rows; and a row does not meet a condition on a value that it lacks.
+1. Start from the rule with no conditions.
+2. Add a condition in every possible way, and keep the few best rules: the *beam*.
+3. Repeat step 2 on the rules of the beam, until they are pure or long enough.
+4. Take the best rule that was met, set aside the rows that it covers, and go back to step 1.
+
+A rule is judged by the Laplace estimate of its accuracy, so one that is right on 1 row of 1 loses
+to one that is right on 98 of 100.
+
+Our choices: a rule must beat having no conditions, and is not tested for significance. A numeric
+attribute may be cut between any two values of the rule's rows. A tie goes to the shorter rule, then
+to the better parent, the first column and the lowest value. A missing value meets no condition.
 """
 
 from collections.abc import Iterator
@@ -18,16 +23,17 @@ from typing import NamedTuple
 import numpy as np
 
 from mlref import progress
-from mlref.backend import Array
-from mlref.data import Examples, Header
-from mlref.errors import require
+from mlref.backend import Array, ArrayLike
+from mlref.data import Examples
 from mlref.estimates import laplace
-from mlref.rules.rule_list import Condition, Rule, RuleList, premise, tightest
-from mlref.rules.selectors import Selectors
-from mlref.working import Figures, Step, Working, amount, decimal
+from mlref.kernels.counting import count
+from mlref.rules import narration
+from mlref.rules.rule_list import Condition, Premise, Rule, RuleList, covered, tightest
+from mlref.settings import parameter
+from mlref.working import Trace
 
 
-def laplace_accuracy(counts: Array) -> Array:
+def laplace_accuracy(counts: ArrayLike) -> Array:
     """The Laplace estimate of a rule's commonest class, $(n_c + 1) / (n + k)$.
 
     Examples:
@@ -40,20 +46,22 @@ def laplace_accuracy(counts: Array) -> Array:
 class Candidate(NamedTuple):
     """Some conditions, the rows that meet them, their class counts, and the Laplace accuracy."""
 
-    tests: tuple[Condition, ...]
+    conditions: Premise
     rows: Array
     counts: Array
     accuracy: float
 
 
+def candidate(training: Examples, conditions: Premise, rows: Array) -> Candidate:
+    """Count and judge the rule that covers these rows."""
+    counts = training.class_weights_of(rows)
+    accuracy = round(float(laplace_accuracy(counts)), 12)  # rounding error must not break a tie
+    return Candidate(conditions, rows, counts, accuracy)
+
+
 @dataclass(eq=False, repr=False, kw_only=True)
 class CN2(RuleList):
     """An ordered list of rules, each found by beam search.
-
-    Attributes:
-        beam: How many partial rules to keep in hand.
-        max_conditions: The most conditions in a rule.
-        min_cover: The least weight of rows that a rule must cover.
 
     Examples:
         >>> weather = mlref.datasets.load("weather")
@@ -61,72 +69,93 @@ class CN2(RuleList):
         if outlook = overcast then yes (4)
     """
 
-    beam: int = 5
-    max_conditions: int = 5
-    min_cover: float = 2
+    beam: int = parameter(5, "How many partial rules the search keeps.", at_least=1, at_most=1000)
+    max_conditions: int = parameter(5, "The most conditions in a rule.", at_least=1)
+    min_cover: float = parameter(2, "The fewest rows that a rule may cover.", above=0)
 
     name = "CN2"
 
-    def _learn(self, training: Examples, told: list[Step], most: int) -> list[Rule]:
-        require("beam", self.beam, at_least=1, at_most=1000, whole=True)
-        require("max_conditions", self.max_conditions, at_least=1, whole=True)
-        require("min_cover", self.min_cover, above=0)
-        selectors, rows = Selectors(training), np.arange(len(training.y))
-        rules: list[Rule] = []
+    def _fit(self, training: Examples, trace: Trace | None) -> None:
+        training = training.labelled()
+        learning = trace.section("Learning") if trace else None
+        self.rules_ = []
+        rows = np.arange(len(training.y))  # those that no rule covers yet
         while len(rows):
             progress.report("Finding rules", 1 - len(rows) / len(training.y))
-            counts = training.class_weights_of(rows)
-            beams = self._search(selectors, Candidate((), rows, counts, laplace_accuracy(counts)))
-            best = max((beam[0] for beam in beams), key=lambda rule: round(rule.accuracy, 12))
-            rules.append(Rule(tightest(best.tests), best.counts))
-            if len(told) < most:
-                told.append(_working(beams, rules, training.header))
+            met = self._search(training, rows)
+            best = max(met, key=lambda rule: rule.accuracy)  # step 4
+            self.rules_.append(Rule(tightest(best.conditions), best.counts))
             rows = np.setdiff1d(rows, best.rows, assume_unique=True)
-        return rules
+            if learning:
+                narration.beam_search(learning, met, self.rules_)
 
-    def _search(self, selectors: Selectors, start: Candidate) -> list[list[Candidate]]:
-        """The beam after each step, best first. Every step adds a condition in every way."""
-        beams = [[start]]
-        while len(beams) <= self.max_conditions:
-            impure = [rule for rule in beams[-1] if np.count_nonzero(rule.counts) > 1]
-            if not impure or not (beam := self._specialise(selectors, impure)):
-                break
-            beams.append(beam)
-        return beams
+    def _search(self, training: Examples, rows: Array) -> list[Candidate]:
+        """Steps 1 to 3: every rule that is in the beam at some time."""
+        beam = [candidate(training, (), rows)]
+        met = [*beam]
+        while beam and len(beam[0].conditions) < self.max_conditions:
+            impure = [rule for rule in beam if np.count_nonzero(rule.counts) > 1]
+            beam = self._specialise(training, impure)
+            met += beam
+        return met
 
-    def _specialise(self, selectors: Selectors, parents: list[Candidate]) -> list[Candidate]:
-        """The best rules that have one condition more than a parent."""
+    def _specialise(self, training: Examples, parents: list[Candidate]) -> list[Candidate]:
+        """Step 2: the best rules that have one condition more than a parent."""
+        ranked = [self._children(training, parent) for parent in parents]
         beam: dict[bytes, Candidate] = {}  # two rules that cover the same rows count as one
-        ranked = [self._children(selectors, parent) for parent in parents]
-        for rule in merge(*ranked, key=lambda rule: -round(rule.accuracy, 12)):
+        for rule in merge(*ranked, key=lambda rule: -rule.accuracy):
             beam.setdefault(rule.rows.tobytes(), rule)
             if len(beam) == self.beam:
                 break
         return list(beam.values())
 
-    def _children(self, selectors: Selectors, parent: Candidate) -> Iterator[Candidate]:
-        """The rule with each condition that narrows it, best first."""
-        values, cover, right = selectors.offers(parent.rows)
-        useful = (cover > max(self.min_cover - 1e-9, 0)) & (cover < parent.counts.sum() - 1e-9)
-        accuracy = (useful * (right + 1) / (cover + len(parent.counts))).round(12).ravel()
-        while accuracy[best := int(accuracy.argmax())] > 0:
-            accuracy[best] = 0
-            place, side = divmod(best, 2)
-            test = selectors.condition(values[place], above=side == 1)
-            rows, counts = selectors.meeting(test, parent.rows)
-            yield Candidate((*parent.tests, test), rows, counts, laplace_accuracy(counts))
+    def _children(self, training: Examples, parent: Candidate) -> Iterator[Candidate]:
+        """The parent with each condition that narrows it, best first."""
+        values, cover, right = count_conditions(training, parent.rows)
+        narrows = (cover > max(self.min_cover - 1e-9, 0)) & (cover < parent.counts.sum() - 1e-9)
+        # accuracy = (n_c + 1) / (n + k)
+        accuracy = (narrows * (right + 1) / (cover + len(parent.counts))).round(12)
+        while accuracy.any():
+            column, place, above = np.unravel_index(accuracy.argmax(), accuracy.shape)
+            accuracy[column, place, above] = 0
+            value = float(values[column, place])
+            if training.X.attributes[column].labels is None:
+                condition = Condition(int(column), threshold=value, above=bool(above))
+            else:
+                condition = Condition(int(column), values=(int(value),))
+            rows = covered((condition,), training.X.cells, parent.rows)
+            yield candidate(training, (*parent.conditions, condition), rows)
 
 
-def _working(beams: list[list[Candidate]], rules: list[Rule], header: Header) -> Working:
-    rows = [
-        [
-            premise(rule.tests, header),
-            amount(rule.counts.max()),
-            amount(rule.counts.sum()),
-            decimal(rule.accuracy),
-        ]
-        for beam in beams
-        for rule in beam
-    ]
-    table = Figures(["the beam, step by step", "right", "covered", "Laplace accuracy"], rows)
-    return Working(f"Rule {len(rules)}", [table, f"The best is: {rules[-1].text(header)}."])
+def count_conditions(training: Examples, rows: Array) -> tuple[Array, Array, Array]:
+    """Each column's values among some rows, and what the conditions on them would cover.
+
+    A number gives two conditions, `<= value` and `> value`. A label gives `= value`, and a second
+    that covers nothing. So `cover`, the weight that meets each condition, and `right`, that of its
+    commonest class, have shape `(columns, values, 2)`.
+    """
+    cells, y, weights = training.X.cells[rows], training.y[rows], training.weights[rows]
+    column = np.arange(cells.shape[1])
+    is_nominal = np.array([[a.labels is not None] for a in training.X.attributes])
+
+    # Sort each column, and give each cell the place of its value. Missing values sort last.
+    order = cells.argsort(axis=0)
+    rising = cells[order, column]
+    is_new = (rising[1:] != rising[:-1]) & ~np.isnan(rising[:-1])
+    place = np.zeros_like(order)
+    place[order[1:], column] = is_new.cumsum(axis=0)
+    values = np.full((len(column), place.max() + 1), np.nan)
+    values[column, place] = cells
+
+    # Count each class by column and value. Running totals then give the counts of the thresholds.
+    cover, right = np.zeros((2, *values.shape, 2))
+    for c in np.unique(y):
+        equal = count([column, place[y == c]], values.shape, weights[y == c, None])
+        equal[np.isnan(values)] = 0
+        at_most = equal.cumsum(axis=1)
+        above = at_most[:, -1:] - at_most
+        n_c = np.stack([np.where(is_nominal, equal, at_most), above * ~is_nominal], axis=-1)
+        cover += n_c
+        right = np.maximum(right, n_c)
+    cover[..., 0] *= is_nominal | (cover[..., 1] > 0)  # a threshold lies between two of the values
+    return values, cover, right

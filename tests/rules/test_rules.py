@@ -6,14 +6,17 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import mlref
-from mlref.rules import CN2, Condition, TreeRules
-from mlref.rules.rule_list import covered
-from mlref.rules.tree_rules import leaf_rules, simplify
+from mlref.rules import CN2, Condition, TreeRules, simplify
+from mlref.rules.tree_rules import leaf_rules
 from mlref.trees import C45, CART
 from tests.generate import random_table
 from tests.plain_trees import extra
 
 SEEDS = st.integers(0, 10**6)
+
+
+def covered(tests, cells):
+    return np.all([np.ones(len(cells)), *(test.holds(cells) for test in tests)], axis=0)
 
 
 @settings(max_examples=30)
@@ -26,8 +29,8 @@ def test_unsimplified_rules_answer_as_their_tree(tree, seed):
 
 @settings(max_examples=30)
 @given(SEEDS, st.sampled_from([0, 0.1]))
-def test_dropping_conditions_against_a_plain_loop(seed, gaps):
-    X, y = random_table(seed, 120, [None, 3, None, 2], gaps=gaps)
+def test_dropping_conditions_against_a_plain_loop(seed, missing):
+    X, y = random_table(seed, 120, [None, 3, None, 2], gaps=missing)
 
     def rate(tests, wrong):
         n, e = covered(tests, X.cells).sum(), (covered(tests, X.cells) & wrong).sum()
@@ -58,8 +61,10 @@ def test_simplifying_undoes_the_replication_of_subtrees():
 
 @settings(max_examples=30)
 @given(SEEDS, st.sampled_from([0, 0.1]), st.booleans())
-def test_cn2_with_a_wide_beam_finds_the_best_rule_of_all(seed, gaps, weighted):
-    X, y = random_table(seed, 60, [3, None, 2], classes=3, gaps=gaps, weighted=weighted, distinct=4)
+def test_cn2_with_a_wide_beam_finds_the_best_rule_of_all(seed, missing, weighted):
+    X, y = random_table(
+        seed, 60, [3, None, 2], classes=3, gaps=missing, weighted=weighted, distinct=4
+    )
     weights = np.ones(60) if X.weights is None else X.weights
     waiting = np.ones(60, dtype=bool)
     for rule in CN2(beam=200, max_conditions=2).fit(X, y).rules_:
