@@ -1,9 +1,10 @@
 """Choosing and constructing features."""
 
-from mlref.features.constructing import FICUS, Conjunctions, Constructor, Disjunctions, MOfN
-from mlref.features.ranking import Ranking
+from mlref.features.ficus import FICUS, Constructor
 from mlref.features.relief import Relief, ReliefF
-from mlref.features.wrappers import BackwardElimination, ForwardSelection
+from mlref.features.selection import Filter, Ranking
+from mlref.features.wrappers import BackwardElimination, ForwardSelection, Wrapper
+from mlref.features.zheng import Conjunctions, Disjunctions, MOfN
 from mlref.preprocessing import Preparation
 
 PREPARATIONS: dict[str, type[Preparation]] = {
@@ -20,15 +21,6 @@ PREPARATIONS: dict[str, type[Preparation]] = {
 """The name of each step on the command line."""
 
 __all__ = [
-    "FICUS",
-    "PREPARATIONS",
-    "BackwardElimination",
-    "Conjunctions",
-    "Constructor",
-    "Disjunctions",
-    "ForwardSelection",
-    "MOfN",
-    "Ranking",
-    "Relief",
-    "ReliefF",
-]
+    "FICUS", "PREPARATIONS", "BackwardElimination", "Conjunctions", "Constructor", "Disjunctions",
+    "Filter", "ForwardSelection", "MOfN", "Ranking", "Relief", "ReliefF", "Wrapper",
+]  # fmt: skip

@@ -9,56 +9,28 @@ other class.
 
 As in Robnik-Šikonja and Kononenko (2003) and in Weka, differences are not squared and the distance
 is Manhattan's. Our choices: every row is taken once, unless `rows` asks for a sample; rows that tie
-for the last place are all averaged; and a gap differs as `mlref.distances` says.
+for the last place are all averaged; and a missing value differs as `mlref.distances` says.
 """
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from mlref.backend import Array
 from mlref.criteria import shares
 from mlref.data import Examples
-from mlref.distances import Memory
-from mlref.distances.search import check_k, check_measuring, in_cache
-from mlref.distances.shortlist import check_work
-from mlref.errors import require
-from mlref.features.selector import Filter
-from mlref.preprocessing.phrases import short_table
-from mlref.settings import generator
-from mlref.working import Step, amount, decimal
-
-
-def miss_weight(prior: Array, own: Array, other: int) -> Array:
-    r"""How much the misses from another class count: $P(\text{other}) / (1 - P(\text{own}))$.
-
-    Examples:
-        >>> print(f"{miss_weight(np.array([0.5, 0.3, 0.2]), own=0, other=1):.1f}")
-        0.6
-    """
-    return prior[other] / np.maximum(1 - prior[own], prior[other])  # the same, but never 1/0
-
-
-def total_difference(rows: Memory, among: Memory, k: int) -> Array:
-    """For each column, how much a row differs from its `k` nearest `among` some others, on
-    average, added up over the `rows` by their weights."""
-    total = np.zeros(rows.points.shape[1])
-    for block, near in among.nearest(rows.points, k, own=rows.rows):
-        share = near.weight / np.bincount(near.query, near.weight)[near.query]
-        weight, points = share * rows.weights[block][near.query], rows.points[block]
-        for part in in_cache(len(weight), len(total)):
-            a, b = points.take(near.query[part], 0), among.points.take(near.row[part], 0)
-            total += weight[part] @ rows.metric.differences(a, b)
-    return total
+from mlref.distances import Memory, check_k, check_measuring, check_work
+from mlref.features import narration
+from mlref.features.selection import Filter
+from mlref.kernels.blocks import portions
+from mlref.settings import generator, parameter
+from mlref.working import Trace
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class Relief(Filter):
     """Keeps the columns in which rows differ from their nearest miss but not their nearest hit.
-
-    Attributes:
-        rows: How many rows to take, drawn at random; `None` for all. The time is in proportion.
-        random_state: The seed of that draw.
 
     Examples:
         >>> X = [[a, b, c] for a in (0, 1) for b in (0, 1) for c in (0, 1)]
@@ -66,22 +38,31 @@ class Relief(Filter):
         array([ 0.5,  0.5, -1. ])
     """
 
-    rows: int | None = None
-    random_state: int | None = 0
+    rows: int | None = parameter(
+        None, "How many rows to take, drawn at random. By default all are taken.", at_least=1
+    )
+    random_state: Any = parameter(0, "The seed that draws those rows.")
 
     name = "Relief"
 
-    def _score(self, training: Examples, steps: list[Step] | None) -> Array:
-        memory = Memory.of(training, power=1)
-        taken = self._taken(memory)
-        self._check(training, taken)
-        misses, hits = np.zeros((2, memory.points.shape[1]))
+    def score_columns(self, training: Examples, trace: Trace | None) -> Array:
+        """How much more a row differs from its misses than from its hits, on average."""
+        memory = taken = Memory.of(training, power=1)
+        random = generator(self.random_state)
+        if self.rows is not None and self.rows < memory.weights.sum():
+            times = random.multinomial(self.rows, shares(memory.weights))  # with replacement
+            taken = replace(memory, weights=times).only(times > 0)
+        self._check_size(training, taken)
+
+        n = taken.weights.sum()
+        misses, hits = np.zeros((2, training.X.shape[1]))
         for c in np.unique(memory.y):
             miss, hit = self._differences(taken, memory, c)
-            misses += miss / taken.weights.sum()
-            hits += hit / taken.weights.sum()
-        if steps is not None:
-            steps += _told(training.X.names, taken, misses, hits)
+            misses += miss / n
+            hits += hit / n
+        if trace:
+            narration.relief(trace, n, misses, hits)
+        # W_j = Σ_x (diff(x_j, miss_j) − diff(x_j, hit_j)) / n
         return misses - hits
 
     def _differences(self, taken: Memory, memory: Memory, c: int) -> tuple[Array, Array]:
@@ -91,53 +72,47 @@ class Relief(Filter):
         hit = total_difference(rows, among=memory.only(memory.y == c), k=1)
         return miss, hit
 
-    def _taken(self, memory: Memory) -> Memory:
-        """The rows to take: all, or a sample that is drawn by weight, with replacement."""
-        random = generator(self.random_state)
-        if self.rows is not None:
-            require("rows", self.rows, at_least=1, whole=True)
-        if self.rows is None or self.rows >= memory.weights.sum():
-            return memory
-        times = random.multinomial(self.rows, shares(memory.weights))
-        return replace(memory, weights=times).only(times > 0)
-
-    def _check(self, training: Examples, taken: Memory) -> None:
+    def _check_size(self, training: Examples, taken: Memory) -> None:
         check_k(1, training)
         check_work(10 * len(taken.y), *training.X.shape)
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class ReliefF(Relief):
-    """Relief with k neighbours from every class, which stands up to noise.
+    """Relief with k neighbours from every class, which stands up to noise."""
 
-    Attributes:
-        k: How many hits, and how many misses from each other class.
-    """
-
-    k: int = 10
+    k: int = parameter(
+        10, "How many hits, and how many misses from each other class.", at_least=1, at_most=10**6
+    )
 
     name = "ReliefF"
 
     def _differences(self, taken: Memory, memory: Memory, c: int) -> tuple[Array, Array]:
         """The nearest rows of class `c` are misses to the other classes, and hits to their own."""
+        among = memory.only(memory.y == c)
+        others = taken.only(taken.y != c)
         prior = shares(np.bincount(memory.y, memory.weights))
-        others, among = taken.only(taken.y != c), memory.only(memory.y == c)
-        others = replace(others, weights=others.weights * miss_weight(prior, others.y, c))
-        miss = total_difference(others, among, self.k)
+        # A miss counts for P(c) / (1 − P(the row's class)). Rounding must not make that 1/0.
+        factor = prior[c] / np.maximum(1 - prior[others.y], prior[c])
+        miss = total_difference(replace(others, weights=others.weights * factor), among, self.k)
         hit = total_difference(taken.only(taken.y == c), among, self.k)
         return miss, hit
 
-    def _check(self, training: Examples, taken: Memory) -> None:
-        super()._check(training, taken)
+    def _check_size(self, training: Examples, taken: Memory) -> None:
+        super()._check_size(training, taken)
         check_k(self.k, training)
         neighbours = np.bincount(training.y).clip(max=self.k).sum()
         check_measuring(neighbours, *taken.points.shape)
 
 
-def _told(names: list[str], taken: Memory, misses: Array, hits: Array) -> list[Step]:
-    lines = ([name, *map(decimal, d)] for name, *d in zip(names, misses, hits, strict=True))
-    return [
-        f"{amount(taken.weights.sum())} rows are taken. On average, each differs by this much:",
-        *short_table(["column", "from its misses", "from its hits"], lines, len(names)),
-        "The score is the first less the second.",
-    ]
+def total_difference(rows: Memory, among: Memory, k: int) -> Array:
+    """For each column, a row's mean difference from its `k` nearest, added up over the `rows`."""
+    total = np.zeros(rows.points.shape[1])
+    for block, near in among.nearest(rows.points, k, own=rows.rows):  # pairs of row and neighbour
+        share = near.weight / np.bincount(near.query, near.weight)[near.query]  # 1/k, as a rule
+        weight = share * rows.weights[block][near.query]
+        for pairs in portions(len(weight), cells_each=len(total)):
+            row = rows.points[block][near.query[pairs]]
+            neighbour = among.points[near.row[pairs]]
+            total += weight[pairs] @ rows.metric.differences(row, neighbour)
+    return total

@@ -6,12 +6,12 @@ A set of columns is judged by the cross-validated accuracy of the learner that w
 starts with all, and removes the one that is missed least.
 
 Our choices: every set is judged on the same stratified folds. A tie between moves goes to the
-earlier column, and a tie between sets to the smaller set. At least one column is kept.
+earlier column, and a tie between sets to the smaller set. At least one column is kept. Missing
+values are left to the learner.
 """
 
-from abc import abstractmethod
 from dataclasses import dataclass
-from typing import ClassVar, NamedTuple
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -19,43 +19,16 @@ from mlref import progress
 from mlref.backend import Array
 from mlref.criteria import first_best
 from mlref.data import Examples
-from mlref.errors import InputError, require
+from mlref.errors import InputError
 from mlref.estimator import Classifier, inner_model
-from mlref.features.selector import Selector, with_only
-from mlref.folds import k_fold
-from mlref.preprocessing.phrases import short_table
+from mlref.features import narration
+from mlref.features.selection import Selector
+from mlref.folds import Split, k_fold
+from mlref.settings import parameter
 from mlref.trees import C45
-from mlref.working import Step, Working, decimal
+from mlref.working import Trace
 
 TIE = 1e-12
-
-
-class Judge:
-    """Cross-validates one learner on any set of columns, always with the same folds."""
-
-    def __init__(self, model: Classifier, training: Examples, folds: int, seed: int | None) -> None:
-        self.model, self.training = model, training
-        splits = k_fold(training.y, folds, random_state=seed)
-        self.trains, self.tests = [s.train for s in splits], [s.test for s in splits]
-
-    def accuracy(self, columns: Array) -> float:
-        """The share of the rows that are predicted rightly when held out."""
-        data = with_only(self.training, np.flatnonzero(columns))
-        is_right = np.zeros(len(data.y))
-        with progress.listening(lambda stage, done: None):
-            for model, test in zip(self.model.fit_each(data, self.trains), self.tests, strict=True):
-                predicted = model._decide(model._probabilities(data.X.cells[test]))
-                is_right[test] = predicted == data.y[test]
-        return float(np.average(is_right, weights=data.X.weights))
-
-
-class Round(NamedTuple):
-    """The columns that could be moved, the accuracy with each moved, and the best one's place."""
-
-    candidates: Array
-    accuracies: list[float]
-    best: int
-    is_taken: bool
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -63,18 +36,16 @@ class Wrapper(Selector):
     """A greedy search, one column at a time. After `fit`, `accuracy_` is that of the chosen set.
 
     That figure is the best of many, so it flatters. Cross-validate the whole pipeline instead.
-
-    Attributes:
-        model: The learner that judges; C4.5 by default.
-        keep: How many columns to end with; `None` to stop when no move is worth making.
-        folds: How many folds the training rows are divided into.
-        random_state: The seed of the folds.
     """
 
-    model: Classifier | None = None
-    keep: int | None = None
-    folds: int = 5
-    random_state: int | None = 0
+    model: Classifier | None = parameter(
+        None, "The learner that judges. By default it is C4.5.", such_as="a learner such as C45()"
+    )
+    keep: int | None = parameter(
+        None, "How many columns to end with. By default the accuracy decides.", at_least=1
+    )
+    folds: int = parameter(5, "How many folds the training rows are divided into.", at_least=2)
+    random_state: Any = parameter(0, "The seed that deals the rows into folds.")
 
     default_model = C45
 
@@ -83,57 +54,56 @@ class Wrapper(Selector):
 
     most_columns: ClassVar[int]
 
-    @abstractmethod
-    def is_worth(self, before: float, after: float) -> bool:
-        """Whether to make a move that changes the accuracy like this."""
-
-    def _choose(self, training: Examples, steps: list[Step] | None) -> Array:
-        n = self._checked_columns(training)
-        judge = Judge(inner_model(self), training, self.folds, self.random_state)
+    def choose_columns(self, training: Examples, trace: Trace | None) -> Array:
+        """Make the best move, until there are `keep` columns or no move is worth making."""
+        n = training.X.shape[1]
+        folds = k_fold(training.y, self.folds, random_state=self.random_state)
         chosen = np.full(n, not self.adds)
         goal = min(self.keep or (n if self.adds else 1), n)
-        accuracy = start = judge.accuracy(chosen) if chosen.any() else -np.inf
-        rounds: list[Round] = []
-        while chosen.sum() != goal:
-            candidates, accuracies = np.flatnonzero(chosen != self.adds), list[float]()
-            for j in candidates:
-                progress.report(f"Round {len(rounds) + 1}", len(accuracies) / len(candidates))
-                accuracies.append(judge.accuracy(chosen ^ (np.arange(n) == j)))
+        self.accuracy_ = -np.inf if self.adds else self.judge(training, chosen, folds)
+        if trace:
+            narration.judge(trace, inner_model(self), len(folds), self.accuracy_)
+
+        for number in range(1, abs(goal - chosen.sum()) + 1):
+            moves = np.flatnonzero(chosen != self.adds)
+            accuracies: list[float] = []
+            for j in moves:
+                progress.report(f"Round {number}", len(accuracies) / len(moves))
+                tried = chosen.copy()
+                tried[j] = self.adds
+                accuracies.append(self.judge(training, tried, folds))
             best = int(first_best(accuracies, TIE))
-            is_taken = self.keep is not None or self.is_worth(accuracy, accuracies[best])
-            rounds.append(Round(candidates, accuracies, best, is_taken))
+            # To be added, a column must raise the accuracy. It is removed unless that lowers it.
+            change = accuracies[best] - self.accuracy_
+            is_taken = self.keep is not None or (change > TIE if self.adds else change >= -TIE)
+            if trace:
+                narration.wrapper_round(trace, number, self.adds, moves, accuracies, best, is_taken)
             if not is_taken:
                 break
-            chosen[candidates[best]], accuracy = self.adds, accuracies[best]
-        self.accuracy_ = accuracy
-        if steps is not None:
-            steps += self._told(judge, start, rounds)
+            chosen[moves[best]] = self.adds
+            self.accuracy_ = accuracies[best]
         return np.flatnonzero(chosen)
 
-    def _checked_columns(self, training: Examples) -> int:
-        if self.keep is not None:
-            require("keep", self.keep, at_least=1, whole=True)
+    def judge(self, training: Examples, chosen: Array, folds: list[Split]) -> float:
+        """The cross-validated accuracy of the learner, with only the chosen columns."""
+        attributes = [training.X.attributes[j] for j in np.flatnonzero(chosen)]
+        data = training.with_columns(attributes, training.X.cells.compress(chosen, axis=1))
+        is_right = np.zeros(len(data.y))
+        with progress.listening(lambda stage, done: None):  # the inner fits show no progress
+            models = inner_model(self).fit_each(data, [fold.train for fold in folds])
+            for model, fold in zip(models, folds, strict=True):
+                predicted = model._decide(model._probabilities(data.X.cells[fold.test]))
+                is_right[fold.test] = predicted == data.y[fold.test]
+        return float(np.average(is_right, weights=data.X.weights))
+
+    def validate(self, training: Examples) -> None:
+        """Also refuse too many columns."""
+        super().validate(training)
         if (n := training.X.shape[1]) > self.most_columns:
             raise InputError(
                 f"{self.name} takes at most {self.most_columns} columns, and there are {n:,}. "
                 "Put a filter before it: --prepare rank:keep=50 (Ranking(keep=50) in Python)."
             )
-        return n
-
-    def _told(self, judge: Judge, start: float, rounds: list[Round]) -> list[Step]:
-        names, verb = judge.training.X.names, "add" if self.adds else "remove"
-        steps: list[Step] = [
-            f"Each set of columns is judged by {judge.model!r}, in {len(judge.tests)} folds."
-            + (f" With all of them, the accuracy is {decimal(start)}." if start >= 0 else "")
-        ]
-        for number, (candidates, accuracies, best, is_taken) in enumerate(rounds, 1):
-            order = np.argsort(np.negative(accuracies), kind="stable")
-            lines = ([names[candidates[i]], decimal(accuracies[i])] for i in order)
-            move = f"{verb} {names[candidates[best]]}, for" if is_taken else "stop, as the best is"
-            title = f"Round {number}: {move} {decimal(accuracies[best])}"
-            table = short_table([verb, "accuracy"], lines, len(order))
-            steps.append(Working(title, table, {"accuracy": accuracies[best]}, folded=True))
-        return steps
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -147,11 +117,8 @@ class ForwardSelection(Wrapper):
     """
 
     name = "Forward selection"
-    adds, most_columns = True, 500
-
-    def is_worth(self, before: float, after: float) -> bool:
-        """A column must raise the accuracy."""
-        return after > before + TIE
+    adds = True
+    most_columns = 500
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -159,8 +126,5 @@ class BackwardElimination(Wrapper):
     """Removes columns one at a time, while a learner's cross-validated accuracy does not fall."""
 
     name = "Backward elimination"
-    adds, most_columns = False, 100
-
-    def is_worth(self, before: float, after: float) -> bool:
-        """A column goes unless that lowers the accuracy."""
-        return after >= before - TIE
+    adds = False
+    most_columns = 100

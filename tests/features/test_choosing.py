@@ -50,6 +50,12 @@ def test_chi_square_equals_scipys_and_gini_scikit_learns():
         assert gini[j] == pytest.approx(stump.compute_feature_importances(normalize=False)[0])
 
 
+def test_a_criterion_may_be_spelled_with_a_hyphen():
+    data = load("weather")
+    scores = Ranking(criterion="chi-square").fit(data.X, data.y).scores_
+    assert scores[0] == pytest.approx(chi2_contingency([[2, 3], [4, 0], [3, 2]]).statistic)
+
+
 def test_ranking_on_the_other_backend(cupy):
     X, y = random_table(0, 200, [None, 3, 3, 5], classes=3, gaps=0.1, weighted=True)
     with mlref.use_backend("cupy"):

@@ -12,8 +12,7 @@ import mlref
 from mlref.criteria import information_gain
 from mlref.data import examples
 from mlref.features import FICUS, Conjunctions, Constructor, Disjunctions, MOfN
-from mlref.features.constructing.conditions import questions
-from mlref.features.constructing.votes import Move, Votes
+from mlref.features.zheng import Not, Part, gains_after
 from mlref.pipeline import Pipeline
 from mlref.trees import C45
 from tests.workings import assert_adds_up
@@ -31,7 +30,7 @@ def added(step):
 
 
 def mixed(rows=300, seed=0):
-    """Numbers and labels with gaps, where both a sum and a conjunction matter."""
+    """Numbers and labels with missing values, where both a sum and a conjunction matter."""
     random = np.random.default_rng(seed)
     x, colour = random.integers(0, 20, (2, rows)) / 2, random.choice(list("rgb"), (2, rows))
     y = (x[0] + x[1] > 9) & (colour[0] != "r")
@@ -77,7 +76,7 @@ def test_negations_and_thresholds():
     step = Conjunctions().fit(rows, y)
     assert added(step) == ["(x0 != red and x1 <= 6)"]
     new = [["blue", 2, 0], ["red", 2, 0], [None, 2, 0], ["blue", None, 0], ["pink", 2, 0]]
-    assert step.transform(new).cells[:, -1].tolist() == [1, 0, 0, 0, 0]  # a gap meets nothing
+    assert step.transform(new).cells[:, -1].tolist() == [1, 0, 0, 0, 0]  # missing meets nothing
 
 
 def test_a_decoy_is_added_and_then_dropped():
@@ -97,19 +96,18 @@ def test_one_count_scores_every_change(seed):
     random = np.random.default_rng(seed)
     X, _ = mixed(60, seed)
     training = examples(X, random.integers(0, 3, 60), random.uniform(0.5, 2, 60))
-    votes = Votes(training, questions(training))
-    truth = np.array([condition.holds(X.cells) for condition in votes.conditions])
-    nodes, chosen = [np.arange(25), np.arange(25, 60)], np.zeros((2, len(truth)), dtype=bool)
-    votes.begin(nodes)
-    for picks in np.array([random.permutation(len(truth))[:3] for _ in nodes]).T:
-        votes.change([Move(c, (c,), 1, 0, 0, 0) for c in picks])
-        chosen[[0, 1], picks] = True
-    for (node, condition, m), gain in np.ndenumerate(votes.gains(chosen)):
-        rows, changed = nodes[node], chosen[node] ^ (np.arange(len(truth)) == condition)
-        table = np.zeros((2, 3))
-        branch = (truth[changed].sum(axis=0) > m).astype(int)
-        np.add.at(table, (branch[rows], training.y[rows]), training.weights[rows])
-        assert gain == pytest.approx(information_gain(table), abs=1e-9)
+    conditions = [each for q in MOfN().questions(training) for each in (q, Not(q))]
+    truth = np.array([condition.holds(X.cells) for condition in conditions])
+    order = random.permutation(len(truth))
+    chosen, part = tuple(order[:3].tolist()), Part(truth, training.y, training.weights)
+    for tried, change in [(order[:3], -1), (order[3:], +1)]:
+        gains = gains_after(part, chosen, tried, change)
+        assert gains.shape == (len(tried), 3 + change)
+        for (line, m), gain in np.ndenumerate(gains):
+            table = np.zeros((2, 3))
+            branch = (truth[list({*chosen} ^ {tried[line]})].sum(axis=0) > m).astype(int)
+            np.add.at(table, (branch, training.y), training.weights)
+            assert gain == pytest.approx(information_gain(table), abs=1e-9)
 
 
 @pytest.mark.parametrize(
@@ -148,7 +146,7 @@ def test_ficus_finds_features_that_matter_only_in_a_context():
     assert set(added(FICUS(grammar="arithmetic").fit(X, y))) == {"(x0 * x1)", "(x2 * x3)"}
 
 
-def test_ficus_makes_a_gap_of_what_is_not_finite():
+def test_ficus_makes_a_missing_value_of_what_is_not_finite():
     X = np.random.default_rng(0).uniform(1, 5, (300, 2))
     step = FICUS(grammar=[Constructor("{} / {}", np.divide)]).fit(X, X[:, 0] > 1.5 * X[:, 1])
     new = step.transform([[6, 2], [1, 0], [None, 1], [1e300, 1e-300]]).cells[:, -1]
@@ -226,7 +224,7 @@ def test_keep_limits_the_columns_and_a_repeated_step_repeats_no_name():
         (FICUS(grammar=[np.add]), "list of Constructors"),
     ],
 )
-def test_bad_settings(step, words):
+def test_bad_parameters(step, words):
     with pytest.raises(mlref.InputError, match=words):
         step.fit(*mixed(20))
 
