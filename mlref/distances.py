@@ -20,12 +20,10 @@ import numpy as np
 from mlref.backend import Array, ArrayLike
 from mlref.criteria import TOLERANCE
 from mlref.data import Examples, Table
-from mlref.errors import require
 from mlref.kernels.counting import Segments, count
 from mlref.kernels.neighbours import check_measuring as check_measuring
 from mlref.kernels.neighbours import check_work as check_work
 from mlref.kernels.neighbours import distinct_rows as distinct_rows
-from mlref.kernels.neighbours import in_cache as in_cache
 from mlref.kernels.neighbours import near_pairs
 
 FARTHEST = 1e9  # no number counts as more than this many ranges away, so that no square overflows
@@ -194,6 +192,5 @@ class Memory:
 
 
 def check_k(k: int, training: Examples) -> None:
-    """Refuse a bad number of neighbours, or weights so small that every row would be one."""
-    require("k", k, at_least=1, at_most=10**6, whole=True)
+    """Refuse weights so small that every row would be a neighbour."""
     training.check_weights_count_cases(k + TOLERANCE, f"a choice of k={k} neighbours")

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from mlref.course import Case, check, mistake, nominal_rows, same, textbook
-from mlref.rules import Condition, tree_rules
+from mlref.rules import Condition, simplify
 
 SUNNY = {"outlook": "sunny", "humidity": "normal"}
 
@@ -11,7 +11,7 @@ def rounds(conditions, label, rows, classes):
     """mlref's record of each round. A cell is 1 where the row meets that condition."""
     cells = np.array([[row[name] == conditions[name] for name in conditions] for row in rows])
     tests = tuple(Condition(column, (1,)) for column in range(len(conditions)))
-    return tree_rules.simplify(tests, cells, np.ones(len(rows)), np.array(classes) != label, 0.25)
+    return simplify(tests, cells, np.ones(len(rows)), np.array(classes) != label, 0.25)
 
 
 def figures(conditions, label, rows, classes):

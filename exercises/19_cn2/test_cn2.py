@@ -1,8 +1,7 @@
 import pytest
 
 from mlref.course import CLASSES, Case, check, labels, mistake, nominal_rows, same, sizes, textbook
-from mlref.rules import CN2
-from mlref.rules.cn2 import laplace_accuracy
+from mlref.rules import CN2, laplace_accuracy
 
 
 def tally(covered):

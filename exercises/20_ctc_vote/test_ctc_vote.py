@@ -6,7 +6,7 @@ import pytest
 
 from mlref.course import Case, check, mistake, same, sizes
 from mlref.induction import LEAF
-from mlref.preprocessing.sampling import samples_for_coverage
+from mlref.preprocessing import samples_for_coverage
 from mlref.trees import vote
 
 

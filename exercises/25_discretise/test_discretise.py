@@ -5,8 +5,7 @@ import pytest
 
 from mlref.course import Case, check, count_tables, mistake, same, sizes
 from mlref.criteria import entropy
-from mlref.preprocessing import EqualWidth
-from mlref.preprocessing.fayyad_irani import cost_of_cut
+from mlref.preprocessing import EqualWidth, cost_of_cut
 
 
 @pytest.mark.points(3)

@@ -22,9 +22,7 @@ from mlref.estimates import m_estimate
 from mlref.estimator import Classifier
 from mlref.kernels.factors import by_portions
 from mlref.logs import log, softmax
-from mlref.preprocessing import DISCRETISERS
-from mlref.preprocessing.discretiser import MAX_BINS
-from mlref.preprocessing.intervals import Intervals
+from mlref.preprocessing import DISCRETISERS, MAX_BINS, Intervals
 from mlref.settings import parameter
 from mlref.working import Trace, Working
 
@@ -85,7 +83,7 @@ class BayesLearner(Classifier):
             if not discretiser.supervised:
                 discretiser.set_params(bins=self.bins)
             section = trace.section(discretiser.name) if trace else None
-            self.intervals_ = discretiser.learn(training, section.steps if section else None)
+            self.intervals_ = discretiser.learn(training, section)
         return discretised(training, self.intervals_)
 
     @abstractmethod

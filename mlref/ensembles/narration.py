@@ -11,7 +11,7 @@ from mlref.criteria import TOLERANCE, first_best
 from mlref.data import Examples, Header
 from mlref.estimator import Classifier
 from mlref.induction.learner import TreeLearner
-from mlref.preprocessing.phrases import MOST_LINES, left_out, row_numbers, short_table
+from mlref.preprocessing import MOST_LINES, left_out, row_numbers, short_table
 from mlref.working import (
     Figures,
     Formula,

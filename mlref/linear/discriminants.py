@@ -273,7 +273,7 @@ class Correspondence(Projection):
     def _fit(self, training: Examples, trace: Trace | None) -> None:
         self.discretiser_ = EqualFrequency(bins=self.bins)
         cutting = Trace(trace.header, trace.depth) if trace else None
-        nominal = self.discretiser_.prepare(training.labelled(), cutting.steps if cutting else None)
+        nominal = self.discretiser_.prepare(training.labelled(), cutting)
         if trace and cutting:
             narration.intervals(trace, cutting.steps)
         inputs, classes, weights = self.encode(nominal, trace)
@@ -296,4 +296,4 @@ class Correspondence(Projection):
 
     def inputs(self, cells: Array) -> Array:
         """The one-hot encoding of new rows, once their numbers are cut into intervals."""
-        return self.encoding_(self.discretiser_.intervals_.apply(cells))
+        return self.encoding_(self.discretiser_.apply(cells))

@@ -20,7 +20,7 @@ from mlref.data import Examples
 from mlref.distances import Memory, Neighbours, check_k
 from mlref.estimator import Classifier
 from mlref.neighbors import narration
-from mlref.preprocessing.phrases import row_numbers
+from mlref.preprocessing import row_numbers
 from mlref.settings import parameter
 from mlref.working import Trace, Working, amount
 

@@ -7,7 +7,7 @@ import numpy as np
 from mlref.backend import Array
 from mlref.criteria import first_best
 from mlref.distances import Metric, Neighbours
-from mlref.preprocessing.phrases import MOST_LINES, cell_text, short_table
+from mlref.preprocessing import MOST_LINES, cell_text, short_table
 from mlref.working import Formula, Step, Trace, abridged, amount, decimal
 
 if TYPE_CHECKING:

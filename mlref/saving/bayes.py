@@ -13,8 +13,7 @@ from mlref.bayes.network_classifier import NetworkLearner
 from mlref.bayes.semi_naive import Parts
 from mlref.data import Header
 from mlref.networks import Network, Node
-from mlref.preprocessing import DISCRETISERS
-from mlref.preprocessing.intervals import Intervals
+from mlref.preprocessing import DISCRETISERS, Intervals
 from mlref.saving.common import built, expect
 from mlref.settings import check_parameters
 

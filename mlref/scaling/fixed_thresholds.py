@@ -32,8 +32,7 @@ from mlref.induction.tree import Tree
 from mlref.kernels.cuts import Cuts
 from mlref.kernels.grids import Grid
 from mlref.kernels.training_set import TrainingSet
-from mlref.preprocessing import DISCRETISERS
-from mlref.preprocessing.intervals import between
+from mlref.preprocessing import DISCRETISERS, between
 from mlref.scaling import narration
 from mlref.settings import generator, parameter
 from mlref.trees import C45

@@ -43,7 +43,7 @@ from mlref.kernels.grids import interval_tables, marked_points
 from mlref.kernels.routing import Questions
 from mlref.kernels.tables import Counted, value_tables
 from mlref.kernels.training_set import Group
-from mlref.preprocessing.intervals import between
+from mlref.preprocessing import between
 from mlref.pruning import by_counts_alone
 from mlref.scaling import narration
 from mlref.scaling.fixed_thresholds import FixedSplitter, FixedThresholds
