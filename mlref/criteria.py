@@ -10,22 +10,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from mlref.backend import Array, ArrayLike, array_namespace
-
-TOLERANCE = 1e-6
-"""Weights and scores closer than this are equal, as in Weka."""
-
-TINY = 1e-300
-"""Stands in for 0 under a division or a logarithm, so that an empty branch contributes 0."""
-
-
-def _floats(counts: ArrayLike) -> Array:
-    return array_namespace(counts).asarray(counts, dtype=float)
-
-
-def shares(counts: ArrayLike) -> Array:
-    """Each count as a fraction of their total, $p_c = n_c / n$; all 0 if there is nothing."""
-    counts = _floats(counts)
-    return counts / (counts.sum(axis=-1, keepdims=True) + TINY)
+from mlref.estimates import TINY, floats, shares
 
 
 def p_log_p(p: Array) -> Array:
@@ -65,7 +50,7 @@ def errors(counts: ArrayLike) -> Array:
         >>> print(errors([9, 5]))
         5.0
     """
-    counts = _floats(counts)
+    counts = floats(counts)
     return counts.sum(axis=-1) - counts.max(axis=-1)
 
 
@@ -78,7 +63,7 @@ def impurity_decrease(table: ArrayLike, impurity: Callable[[Array], Array]) -> A
         >>> print(f"{impurity_decrease([[4, 0], [5, 5]], gini):.3f}")  # overcast, or not
         0.102
     """
-    table = _floats(table)
+    table = floats(table)
     sizes = table.sum(axis=-1)  # |S_v|
     before = impurity(table.sum(axis=-2))
     after = (shares(sizes) * impurity(table)).sum(axis=-1)
@@ -112,7 +97,7 @@ def split_information(table: ArrayLike, unknown: ArrayLike = 0.0) -> Array:
         1.577
     """
     xp = array_namespace(table)
-    sizes = _floats(table).sum(axis=-1)
+    sizes = floats(table).sum(axis=-1)
     extra = xp.zeros(sizes.shape[:-1]) + unknown
     return entropy(xp.concatenate([sizes, extra[..., None]], axis=-1))
 
@@ -144,7 +129,7 @@ def chi_square(table: ArrayLike) -> Array:
         >>> print(f"{chi_square([[2, 3], [4, 0], [3, 2]]):.3f}")
         3.547
     """
-    table = _floats(table)
+    table = floats(table)
     expected = table.sum(axis=-1, keepdims=True) * shares(table.sum(axis=-2, keepdims=True))
     return ((table - expected) ** 2 / (expected + TINY)).sum(axis=(-2, -1))
 
@@ -158,20 +143,7 @@ def g_statistic(table: ArrayLike) -> Array:
         >>> print(f"{g_statistic([[2, 3], [4, 0], [3, 2]]):.3f}")
         4.789
     """
-    return 2 * math.log(2) * _floats(table).sum(axis=(-2, -1)) * information_gain(table)
-
-
-def first_best(scores: ArrayLike, tolerance: float = TOLERANCE) -> Array:
-    """The place of the highest score on the last axis. Of scores that tie, the first wins.
-
-    Scores within `tolerance` tie, so that rounding never decides anything.
-
-    Examples:
-        >>> print(first_best([0.1, 0.3, 0.1 + 0.2]))
-        1
-    """
-    scores = _floats(scores)
-    return (scores >= scores.max(axis=-1, keepdims=True) - tolerance).argmax(axis=-1)
+    return 2 * math.log(2) * floats(table).sum(axis=(-2, -1)) * information_gain(table)
 
 
 class Impurity(NamedTuple):

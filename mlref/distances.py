@@ -18,8 +18,8 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from mlref.backend import Array, ArrayLike
-from mlref.criteria import TOLERANCE
 from mlref.data import Examples, Table
+from mlref.estimates import TOLERANCE
 from mlref.kernels.counting import Segments, count
 from mlref.kernels.neighbours import check_measuring as check_measuring
 from mlref.kernels.neighbours import check_work as check_work

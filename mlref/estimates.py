@@ -1,10 +1,26 @@
-"""From class counts to class probabilities. Classes are on the last axis."""
+"""From counts to probabilities, and from scores to a choice. Classes are on the last axis."""
 
 import numpy as np
 
 from mlref.backend import Array, ArrayLike, array_namespace
-from mlref.criteria import shares
 from mlref.errors import InputError
+
+TOLERANCE = 1e-6
+"""Weights and scores closer than this are equal, as in Weka."""
+
+TINY = 1e-300
+"""Stands in for 0 under a division or a logarithm, so that an empty branch contributes 0."""
+
+
+def floats(counts: ArrayLike) -> Array:
+    """Counts, which may have been typed as a list, as an array."""
+    return array_namespace(counts).asarray(counts, dtype=float)
+
+
+def shares(counts: ArrayLike) -> Array:
+    """Each count as a fraction of their total, $p_c = n_c / n$; all 0 if there is nothing."""
+    counts = floats(counts)
+    return counts / (counts.sum(axis=-1, keepdims=True) + TINY)
 
 
 def m_estimate(counts: ArrayLike, m: float, prior: ArrayLike | None = None) -> Array:
@@ -21,9 +37,8 @@ def m_estimate(counts: ArrayLike, m: float, prior: ArrayLike | None = None) -> A
         >>> m_estimate([3, 0], m=2, prior=[0.6, 0.4])
         array([0.84, 0.16])
     """
-    xp = array_namespace(counts)
-    n_c = xp.asarray(counts, dtype=float)
-    prior_c = 1 / n_c.shape[-1] if prior is None else xp.asarray(prior)
+    n_c = floats(counts)
+    prior_c = 1 / n_c.shape[-1] if prior is None else array_namespace(n_c).asarray(prior)
     is_empty = n_c.sum(axis=-1, keepdims=True) + m == 0
     return shares(n_c + m * prior_c) + is_empty * prior_c
 
@@ -48,8 +63,7 @@ def laplace(counts: ArrayLike) -> Array:
         array([[0.857, 0.143],
                [0.981, 0.019]])
     """
-    k = array_namespace(counts).asarray(counts).shape[-1]
-    return m_estimate(counts, m=k)
+    return m_estimate(counts, m=floats(counts).shape[-1])
 
 
 def correction(trained: ArrayLike, natural: ArrayLike) -> Array:
@@ -71,3 +85,16 @@ def correction(trained: ArrayLike, natural: ArrayLike) -> Array:
         raise InputError("The natural classes and the training classes have none in common.")
     ratio = natural / np.where(trained > 0, trained, np.inf)
     return ratio / ratio[both][natural[both].argmin()]
+
+
+def first_best(scores: ArrayLike, tolerance: float = TOLERANCE) -> Array:
+    """The place of the highest score on the last axis. Of scores that tie, the first wins.
+
+    Scores within `tolerance` tie, so that rounding never decides anything.
+
+    Examples:
+        >>> print(first_best([0.1, 0.3, 0.1 + 0.2]))
+        1
+    """
+    scores = floats(scores)
+    return (scores >= scores.max(axis=-1, keepdims=True) - tolerance).argmax(axis=-1)

@@ -13,11 +13,11 @@ from typing import Any, Self
 import numpy as np
 
 from mlref.backend import Array
-from mlref.criteria import first_best
 from mlref.data import Examples, Table, examples
 from mlref.data.header import NO_CLASS
 from mlref.data.validation import checked_weights, warned_of_identifiers
 from mlref.errors import InputError, require
+from mlref.estimates import first_best
 from mlref.settings import Estimator
 from mlref.working import Step, Trace, Working, for_stdout
 

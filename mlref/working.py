@@ -7,8 +7,9 @@ notebooks, handouts and the site all render this one object.
 import math
 import re
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
 from mlref.errors import no_such
@@ -222,6 +223,19 @@ def from_log(logarithm: float) -> str:
         return f"{math.exp(logarithm):.4g}"
     power, rest = divmod(logarithm / math.log(10), 1)
     return f"{10**rest:.4g}e{int(power)}"
+
+
+MOST_LINES = 30
+
+
+def short_table(head: Sequence[str], lines: Iterable[Sequence[str]], length: int) -> list[Step]:
+    """The first lines of a table that has `length` in all, and how many are left out."""
+    return [Figures(head, list(islice(lines, MOST_LINES))), *left_out(length)] if length else []
+
+
+def left_out(length: int) -> list[str]:
+    """What to say after the first lines of a list, if it has more."""
+    return [f"{length - MOST_LINES:,} more lines are not shown."] * (length > MOST_LINES)
 
 
 def abridged(terms: Sequence[str], between: str, most: int = 12) -> str:

@@ -3,7 +3,8 @@ import math
 import pytest
 
 from mlref.course import Case, check, mistake, same, sizes
-from mlref.criteria import entropy, p_log_p, shares
+from mlref.criteria import entropy, p_log_p
+from mlref.estimates import shares
 
 
 def counts(rng, classes):

@@ -1,7 +1,7 @@
 import pytest
 
 from mlref.course import WEATHER_TREE, Case, check, gain, mistake, nominal_rows, textbook
-from mlref.criteria import first_best
+from mlref.estimates import first_best
 from mlref.trees import ID3
 
 

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from mlref.course import Case, check, labels, mistake, same, sizes, textbook
-from mlref.criteria import first_best, information_gain
+from mlref.criteria import information_gain
+from mlref.estimates import first_best
 
 
 def midpoints(values):

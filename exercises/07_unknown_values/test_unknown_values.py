@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from mlref.course import ATTRIBUTES, Case, check, gain, labels, mistake, same, sizes, textbook
-from mlref.criteria import information_gain, shares
+from mlref.criteria import information_gain
+from mlref.estimates import shares
 
 
 def with_missing(rng):

@@ -3,7 +3,7 @@ import pytest
 
 from mlref.bayes import NaiveBayes
 from mlref.course import Case, check, mistake, nominal_rows, same, sizes, textbook
-from mlref.criteria import shares
+from mlref.estimates import shares
 
 
 def case(rows, classes, query):

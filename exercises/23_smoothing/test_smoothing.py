@@ -3,8 +3,7 @@ import pytest
 
 from mlref.bayes import posterior
 from mlref.course import Case, check, count_tables, mistake, same, sizes
-from mlref.criteria import shares
-from mlref.estimates import m_estimate
+from mlref.estimates import m_estimate, shares
 
 
 @pytest.mark.points(4)

@@ -38,7 +38,7 @@ def test_kernel_factor(answer, rng):
     cases = []
     for values, x in samples(rng):
         width, bells = rng.choice([0.5, 1, 2]), Kernels(np.array(values), np.ones(len(values)))
-        [log] = log_kernel_density(np.array([x]), bells, width)
+        [log] = log_kernel_density(np.array([x]), bells, width, log_density)
         cases.append(Case(values, x, width, gives=np.exp(log)))
     check(answer.kernel_factor, cases)
 

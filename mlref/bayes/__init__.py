@@ -1,7 +1,8 @@
 """Classifiers that apply Bayes' rule: naive Bayes, and those that relax its independence."""
 
+from mlref.bayes.kernel_density import MAX_KERNELS, Kernels, log_kernel_density
 from mlref.bayes.learner import MAX_CELLS, BayesLearner, posterior
-from mlref.bayes.naive import MAX_KERNELS, Kernels, NaiveBayes, log_density, log_kernel_density
+from mlref.bayes.naive import NaiveBayes, log_density
 from mlref.bayes.network_classifier import NetworkClassifier
 from mlref.bayes.semi_naive import SemiNaiveBayes, difference, reliability
 from mlref.bayes.tan import TAN, Multinet, chow_liu, mutual_information, spanning_tree

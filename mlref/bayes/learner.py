@@ -15,16 +15,21 @@ from typing import Literal
 import numpy as np
 
 from mlref.backend import Array
-from mlref.criteria import TOLERANCE
 from mlref.data import Attribute, Examples, Header
 from mlref.errors import InputError
-from mlref.estimates import m_estimate
+from mlref.estimates import TOLERANCE, m_estimate
 from mlref.estimator import Classifier
 from mlref.kernels.factors import by_portions
 from mlref.logs import log, softmax
 from mlref.preprocessing import DISCRETISERS, MAX_BINS, Intervals
 from mlref.settings import parameter
 from mlref.working import Trace, Working
+
+CONSTANT = 1e-3
+"""A class does not vary if it strays by less than this share of its column's deviation."""
+
+STAND_IN = 0.1
+"""The share of its column's deviation that such a class is given instead."""
 
 MAX_CELLS = 20_000_000
 """The most counts that one model's tables may hold."""
@@ -94,7 +99,7 @@ class BayesLearner(Classifier):
         return by_portions(self._classify, cells, len(self.prior_))
 
     def _classify(self, cells: Array) -> Array:
-        log_joint = self.log_joint(self.intervals_.apply(cells))
+        log_joint = self.log_joint(self.intervals_.apply(cells) if self.intervals_.cuts else cells)
         if self.has_no_rows().any():
             log_joint[ruled_out(log_joint, self.has_no_rows())] = -np.inf
         return posterior(log_joint, self.prior_)
@@ -157,6 +162,8 @@ def ruled_out(log_joint: Array, has_no_rows: Array) -> Array:
 def discretised(training: Examples, intervals: Intervals) -> Examples:
     """The examples that have a class, with each number that is cut replaced by its interval."""
     training = training.labelled()
+    if not intervals.cuts:
+        return training
     return training.with_columns(intervals.after, intervals.apply(training.X.cells))
 
 

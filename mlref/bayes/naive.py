@@ -13,7 +13,7 @@ $$P(c \mid x) \propto P(c) \prod_j P(x_j \mid c)$$
 
 Our choices: a missing value is skipped, in counting and in the product, and so is a value never
 declared or seen. A tie goes to the class declared first. On nominal columns the defaults give the
-probabilities of Weka's NaiveBayes. The choices for numbers are in `fit_normals` and `Kernels`.
+probabilities of Weka's NaiveBayes. The choices for numbers are in `fit_normals`.
 """
 
 import math
@@ -23,29 +23,19 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from mlref.backend import Array, to_device, to_host
+from mlref.backend import Array
 from mlref.bayes import narration
-from mlref.bayes.learner import BayesLearner, check_cells, discretised
-from mlref.criteria import TINY, shares
+from mlref.bayes.kernel_density import class_kernels, kernel_log_factors
+from mlref.bayes.learner import CONSTANT, STAND_IN, BayesLearner, check_cells, discretised
 from mlref.data import Examples, examples
 from mlref.data.batches import next_batch
 from mlref.errors import InputError
-from mlref.kernels.blocks import portions
-from mlref.kernels.counting import count
+from mlref.estimates import TINY
 from mlref.kernels.factors import ByClass, sum_of_curves, sum_of_entries
-from mlref.logs import log, log_sum_exp
+from mlref.logs import log
 from mlref.preprocessing import DISCRETISERS
 from mlref.settings import parameter
 from mlref.working import Trace, Working
-
-CONSTANT = 1e-3
-"""A class does not vary if it strays by less than this share of its column's deviation."""
-
-STAND_IN = 0.1
-"""The share of its column's deviation that such a class is given instead."""
-
-MAX_KERNELS = 50_000
-"""The most kernels in one column. Every prediction visits them all."""
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -107,7 +97,7 @@ class NaiveBayes(BayesLearner):
         numeric = [j for j in range(cells.shape[1]) if j not in self.counts_]
         if self.kernels_:
             for j, spread in zip(numeric, self.normals_.spread, strict=True):
-                total += kernel_log_factors(cells[:, j], self.kernels_[j], spread)
+                total += kernel_log_factors(cells[:, j], self.kernels_[j], spread, log_density)
         elif numeric:
             total += normal_log_factors(cells, numeric, self.normals_)
         return total
@@ -273,85 +263,3 @@ def normal_log_factors(cells: Array, numeric: Sequence[int], normals: Normals) -
     columns = np.compress(varies, numeric).tolist()
     mean, deviation = normals.mean[:, varies], normals.deviation[:, varies]
     return sum_of_curves(log_density, cells, columns, mean, deviation, normals.centre[varies])
-
-
-# Numbers, by kernel densities (John and Langley, 1995, "Estimating continuous distributions in
-# Bayesian classifiers"). One bell cannot follow a class with two humps or a long tail. So put a
-# small bell, a kernel, on every training value, and take their average.
-
-
-class Kernels(NamedTuple):
-    """The distinct values of one column in one class, rising, and the weight of rows at each."""
-
-    values: Array
-    weights: Array
-
-    def width(self, spread: float) -> float:
-        r"""The deviation of each bell, in a column whose own deviation is `spread`.
-
-        The paper's $1 / \sqrt{n}$ depends on the unit. We multiply it by the range, as Weka does.
-        """
-        extent = self.values[-1] - self.values[0]
-        if extent <= CONSTANT * spread:
-            return float(STAND_IN * spread)
-        return float(extent / math.sqrt(max(self.weights.sum(), 1)))
-
-
-def merged(parts: Sequence[Kernels]) -> Kernels:
-    """Several sets of values as one."""
-    values, place = np.unique(np.concatenate([part.values for part in parts]), return_inverse=True)
-    weights = np.concatenate([part.weights for part in parts])
-    return Kernels(values, count([place], [len(values)], weights))
-
-
-def class_kernels(
-    training: Examples, earlier: dict[int, list[Kernels]]
-) -> dict[int, list[Kernels]]:
-    """For each numeric column, the kernels of each class, with those of any earlier rows."""
-    weights = training.weights
-    kernels: dict[int, list[Kernels]] = {}
-    for j, attribute in enumerate(training.X.attributes):
-        if attribute.labels is not None:
-            continue
-        x = training.X.cells[:, j]
-        kernels[j] = []
-        for c in range(len(training.header.classes)):
-            rows = (training.y == c) & ~np.isnan(x)
-            before = earlier.get(j, [])[c : c + 1]  # a new class has none
-            kernels[j].append(merged([Kernels(x[rows], weights[rows]), *before]))
-        if (total := sum(len(bells.values) for bells in kernels[j])) > MAX_KERNELS:
-            raise InputError(
-                f"Column {attribute.name!r} needs {total:,} kernels, and the limit is "
-                f"{MAX_KERNELS:,}. Round its numbers, or discretise them with numbers='mdl'."
-            )
-    return kernels
-
-
-def log_kernel_density(x: Array, bells: Kernels, width: float) -> Array:
-    """The logarithm of the average of normal densities, one on each training value.
-
-    Examples:
-        >>> bells = Kernels(np.array([0.0, 2.0]), np.array([1.0, 1.0]))
-        >>> print(np.exp(log_kernel_density(np.array([1.0]), bells, width=1)).round(4))
-        [0.242]
-    """
-    centres, log_shares = to_device(bells.values), to_device(log(shares(bells.weights)))
-    logs = np.empty(len(x))
-    for rows in portions(len(x), 8 * len(centres)):  # the formula makes several arrays
-        # f(x) = Σ_i (n_i / n) × normal(x; x_i, width)
-        terms = log_shares + log_density(to_device(x[rows, None]), centres, width)
-        logs[rows] = to_host(log_sum_exp(terms, axis=1))
-    return logs
-
-
-def kernel_log_factors(x: Array, by_class: Sequence[Kernels], spread: float) -> Array:
-    """The log density of one column's values in each class, and 0 where a value is missing."""
-    logs = np.zeros((len(x), len(by_class)))
-    if spread == 0:  # a column that never varies is left out
-        return logs
-    known = ~np.isnan(x)
-    distinct, place = np.unique(x[known], return_inverse=True)
-    for c, own in enumerate(by_class):
-        bells = own if len(own.values) else merged(by_class)  # borrow the whole column's
-        logs[known, c] = log_kernel_density(distinct, bells, bells.width(spread))[place]
-    return logs

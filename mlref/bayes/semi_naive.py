@@ -26,9 +26,8 @@ import numpy as np
 from mlref.backend import Array
 from mlref.bayes import narration
 from mlref.bayes.learner import BayesLearner, check_cells
-from mlref.criteria import TINY, shares
 from mlref.data import Attribute, Examples
-from mlref.estimates import m_estimate
+from mlref.estimates import TINY, m_estimate, shares
 from mlref.kernels.factors import ByClass
 from mlref.logs import log
 from mlref.settings import parameter

@@ -33,8 +33,9 @@ from mlref.bayes.network_classifier import (
     counted_network,
     with_class,
 )
-from mlref.criteria import TINY, first_best, information_gain, shares
+from mlref.criteria import information_gain
 from mlref.data import Examples, Table
+from mlref.estimates import TINY, first_best, shares
 from mlref.kernels.factors import ByClass, score_pairs
 from mlref.logs import log
 from mlref.networks import Graph, Network

@@ -24,9 +24,8 @@ from mlref.cli.options import (
     reading_options,
 )
 from mlref.cli.predict import Output
-from mlref.cli.run import Run, unwrapped
+from mlref.cli.run import FileRun, Run, unwrapped
 from mlref.cli.sources import check_outputs, locate
-from mlref.cli.stream import FileRun
 from mlref.display.picture import GraphPicture
 from mlref.errors import InputError
 from mlref.estimator import DEPTH

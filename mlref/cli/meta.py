@@ -12,7 +12,7 @@ from mlref.cli.results import csv_text
 from mlref.cli.sources import check_outputs, locate, read_all
 from mlref.cli.terminal import progress_bar, width, wrapped
 from mlref.data import Dataset
-from mlref.display.safe import spreadsheet_cell
+from mlref.display.text import spreadsheet_cell
 from mlref.errors import InputError, listing
 from mlref.files import file_type, write_whole
 from mlref.meta import Experience, MetaFeatures, check_ranking, meta_features, rank_learners

@@ -17,7 +17,7 @@ from mlref.cli.options import AsJson, Backend, reading_options
 from mlref.cli.sources import check_outputs, locate
 from mlref.cli.terminal import progress_bar, wrapped
 from mlref.data import Dataset, read
-from mlref.display.safe import printable, spreadsheet_cell
+from mlref.display.text import printable, spreadsheet_cell
 from mlref.estimator import Classifier
 from mlref.files import check_ending, write_whole
 

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from mlref.display.safe import spreadsheet_cell
+from mlref.display.text import spreadsheet_cell
 from mlref.evaluation import Comparison, Family, Posterior, Verdict
 
 

@@ -1,18 +1,111 @@
-"""The steps of `mlref fit`, on a file that is read whole."""
+"""The steps of `mlref fit`: learning, and reporting how the model did."""
 
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
+from mlref import progress
+from mlref.backend import Array
 from mlref.cli.predict import Predictions
-from mlref.cli.sources import summarise, summary_text
+from mlref.cli.sources import Summary, summarise, summary_text
 from mlref.cli.terminal import progress_bar, width, wrapped
-from mlref.cli.testing import accuracy_text, answers_of, measures, measures_text
-from mlref.data import read
+from mlref.data import Dataset, Header, read, read_chunks
+from mlref.data.header import NO_CLASS
 from mlref.errors import InputError
 from mlref.estimator import Classifier
-from mlref.evaluation import assess, cross_validate
+from mlref.evaluation import Answers, assess, cross_validate, mark, metrics
 from mlref.files import write_whole
-from mlref.working import Working
+from mlref.kernels.counting import count
+from mlref.working import Figures, Working, decimal, percent
+
+_MOST_CLASSES = 40
+
+
+def answers_of(predictions: Predictions, source: str) -> Answers:
+    """A file's predictions, marked against its class column."""
+    model, y = predictions.model, predictions.rows.y
+    if (model.header_.class_numbers(y) == NO_CLASS).all():
+        raise InputError(
+            f"{source} has no classes in a column {model.header_.target!r} to test against. "
+            "To classify its rows, use --predict."
+        )
+    proba, weights = predictions.probabilities, predictions.rows.X.weights
+    return mark(y, predictions.predicted, proba, model.classes_, weights)
+
+
+def measures(answers: Answers, header: Header, notes: Sequence[str] = ()) -> dict[str, Any]:
+    """Plain values, with the classes as declared. Those new to the model come last, as rows."""
+    answers = answers.in_order(header.classes.tolist())
+    matrix = answers.confusion
+    return confusion_measures(matrix, answers.classes) | {
+        "interval": answers.interval(),
+        "auc": _auc(answers),
+        "log_loss": answers.log_loss,
+        "confusion": matrix[:, : len(header.classes)].tolist(),
+        "notes": list(notes),
+    }
+
+
+def _auc(answers: Answers) -> float | None:
+    try:
+        return answers.auc
+    except InputError:  # no model was tested on rows of two classes
+        return None
+
+
+def confusion_measures(matrix: Array, classes: Array) -> dict[str, Any]:
+    """Those of the `measures` that follow from a confusion matrix alone."""
+    return {
+        "rows": matrix.sum(),
+        "correct": matrix.trace(),
+        "accuracy": min(metrics.accuracy(matrix), 1.0),
+        "interval": None,
+        "kappa": metrics.kappa(matrix),
+        "auc": None,
+        "log_loss": None,
+        "classes": classes.tolist(),
+        "confusion": matrix.tolist(),
+        "precision": metrics.precision(matrix).tolist(),
+        "recall": metrics.recall(matrix).tolist(),
+        "f_measure": metrics.f_measure(matrix).tolist(),
+        "notes": [],
+    }
+
+
+def accuracy_text(where: str, result: dict[str, Any]) -> str:
+    """One sentence."""
+    share = (
+        f"{result['correct']:,.10g} of {result['rows']:,.10g} right ({percent(result['accuracy'])})"
+    )
+    return wrapped(f"{where}: {share}.")
+
+
+def measures_text(where: str, result: dict[str, Any]) -> str:
+    """The accuracy and its interval, the notes, and the confusion matrix."""
+    facts = (
+        "95% interval: {} to {}. ".format(*map(percent, result["interval"]))
+        if result["interval"]
+        else ""
+    )
+    facts += f"Kappa: {decimal(result['kappa'])}."
+    facts += "" if result["auc"] is None else f" AUC: {decimal(result['auc'])}."
+    lines = [accuracy_text(where, result), *map(wrapped, [facts, *result["notes"]]), ""]
+    return "\n".join([*lines, _confusion_text(result)])
+
+
+def _confusion_text(result: dict[str, Any]) -> str:
+    """True classes down the side, numbered predictions along the top, and each class's measures."""
+    if len(result["classes"]) > _MOST_CLASSES:
+        return wrapped("The confusion matrix is too large to print: --json has it.")
+    columns = range(1, len(result["confusion"][0]) + 1)
+    rows = [["true \\ predicted", *map(str, columns), "precision", "recall", "F"]]
+    for c, (label, counts) in enumerate(zip(result["classes"], result["confusion"], strict=True)):
+        scores = (decimal(result[name][c]) for name in ("precision", "recall", "f_measure"))
+        rows.append([f"{c + 1} {label}", *(f"{count:.10g}" for count in counts), *scores])
+    return Working("", [Figures(rows[0], rows[1:])]).to_text(width())  # in panels, if it is wide
+
 
 _SIZES = {"leaves": "n_leaves_", "size": "n_nodes_", "depth": "depth_"}
 
@@ -117,3 +210,78 @@ class Run:
             self.say(wrapped(f"Wrote {len(predictions.predicted):,} predictions to {output}."))
         else:
             self.say(predictions.as_csv().rstrip("\n"))
+
+
+class FileRun(Run):
+    """A stream learner reads the file once, and is tested on each row before it learns from it.
+
+    Any other learner with a `fit_file` is left to read it, and one more pass describes the file
+    and tests the model on it, `chunk_rows` at a time, within the learner's own budget.
+    """
+
+    learner: Any
+
+    def __init__(self, learner: Any, as_json: bool, wants_estimate: bool) -> None:
+        super().__init__(learner, as_json)
+        self.wants_estimate = wants_estimate
+        self.training: dict[str, Any] | None = None
+        self.tested: dict[str, Any] | None = None
+
+    def learn(
+        self, path: Path, source: str, depth: int | None, reading: dict[str, Any]
+    ) -> Working | None:
+        """Fit the model, and then say how the file was read."""
+        summary = Summary()
+
+        def chunks(rows: int | None = None) -> Iterable[Dataset]:
+            return map(summary.add, read_chunks(path, rows=rows, **reading))
+
+        with progress_bar():
+            if hasattr(self.learner, "partial_fit"):
+                steps = self._learn_in_one_pass(chunks(), depth)
+            else:
+                steps = self.learner.fit_file(path, depth=depth, **reading)
+                rows = self.learner.chunk_rows(self.learner.n_features_in_)
+                self.training = self._assess(chunks(rows))
+        self.show_data(source, summary.values())
+        return steps
+
+    def _learn_in_one_pass(self, chunks: Iterable[Dataset], depth: int | None) -> Working | None:
+        from mlref.data.batches import labelled
+        from mlref.streams import prequential
+
+        model = self.learner.restart(depth)
+        if not self.wants_estimate:
+            for chunk in labelled(chunks):
+                model.partial_fit(chunk.X, chunk.y)
+        elif len((result := prequential(model, labelled(chunks))).rows):
+            self.tested = confusion_measures(result.confusion, result.classes)
+        return model.working() if depth else None
+
+    def _assess(self, chunks: Iterable[Dataset]) -> dict[str, Any]:
+        header = self.learner.header_
+        confusion = np.zeros([len(header.classes)] * 2)
+        for chunk in chunks:
+            progress.report(f"Testing: {confusion.sum():,.0f} rows")
+            truth, guess = map(header.class_numbers, (chunk.y, self.learner.predict(chunk.X)))
+            known = truth >= 0
+            confusion += count([truth[known], guess[known]], confusion.shape, chunk.weights[known])
+        return confusion_measures(confusion, header.classes)
+
+    def on_training_rows(self) -> dict[str, Any] | None:
+        """A stream's rows are gone."""
+        return self.training
+
+    def estimate(self, folds: int, seed: int, jobs: int) -> None:
+        """Report the test-then-train accuracy, if there is one."""
+        if self.tested:
+            self.report["test_then_train"] = self.tested
+            self.say(
+                "",
+                measures_text("Testing rows, a group at a time, before learning them", self.tested),
+            )
+        else:
+            advice = f"To load the file and cross-validate, add --cv {folds}."
+            self.say(
+                "", wrapped(f"The file was read in chunks, and no rows were held out. {advice}")
+            )

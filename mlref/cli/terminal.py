@@ -9,8 +9,7 @@ from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from mlref import progress
-from mlref.display.columns import wrap
-from mlref.display.safe import printable
+from mlref.display.text import printable, wrap
 
 PATIENCE = 0.7
 """Seconds before the progress bar appears."""

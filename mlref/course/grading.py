@@ -12,7 +12,7 @@ from mlref.course.exercise import BUNDLED, Exercise, find_exercises, numbered_fo
 from mlref.course.results import NOT_STARTED, Marks, every, feedback, points, score, without_secrets
 from mlref.course.runner import Job, Limits, run_jobs
 from mlref.course.submissions import read_submission
-from mlref.display.safe import printable, spreadsheet_cell
+from mlref.display.text import printable, spreadsheet_cell
 from mlref.errors import InputError, no_such
 
 SEED = "grading"

@@ -3,8 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from mlref.display.columns import aligned
-from mlref.display.safe import printable
+from mlref.display.text import aligned, printable
 
 PASSED, FAILED, NOT_STARTED = "passed", "failed", "not started"
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from mlref import progress
 from mlref.course.problems import make_problem
-from mlref.display.safe import html_text
+from mlref.display.text import html_text
 from mlref.errors import InputError, listing, no_such
 from mlref.files import open_text
 from mlref.working import Working

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from mlref.display.picture import COLOURS, GREY, INK, MARKERS, Chart
-from mlref.display.safe import printable
+from mlref.display.text import printable
 from mlref.evaluation import Answers, LearningCurve
 
 

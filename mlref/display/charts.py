@@ -8,7 +8,7 @@ import numpy as np
 
 from mlref.data import Table, as_table
 from mlref.display.picture import COLOURS, GREY, MARKERS, PAPER, Chart, plot_library
-from mlref.display.safe import printable
+from mlref.display.text import printable
 from mlref.errors import InputError
 from mlref.estimator import Classifier, explain
 from mlref.induction.learner import TreeLearner

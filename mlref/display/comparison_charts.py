@@ -7,7 +7,7 @@ from itertools import cycle
 import numpy as np
 
 from mlref.display.picture import COLOURS, GREY, INK, MARKERS, Chart
-from mlref.display.safe import printable
+from mlref.display.text import printable
 from mlref.errors import InputError
 from mlref.evaluation import Comparison, Family, Posterior, nemenyi
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from mlref.backend import Array
 from mlref.display.picture import GREY, Chart
-from mlref.display.safe import printable
+from mlref.display.text import printable
 from mlref.fuzzy import Variable
 
 _MOST_TICKS = 500

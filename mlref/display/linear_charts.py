@@ -7,7 +7,7 @@ import numpy as np
 
 from mlref.display.charts import MOST_POINTS
 from mlref.display.picture import COLOURS, INK, MARKERS, Chart
-from mlref.display.safe import printable
+from mlref.display.text import printable
 from mlref.errors import InputError
 from mlref.linear import Projection
 

@@ -3,9 +3,8 @@
 import itertools
 from importlib.util import find_spec
 
-from mlref.display.dot import FONT, dot_table, dot_text
-from mlref.display.picture import GREY, INK, PAPER, GraphPicture
-from mlref.display.safe import html_text
+from mlref.display.picture import FONT, GREY, INK, PAPER, GraphPicture, dot_table, dot_text
+from mlref.display.text import html_text
 from mlref.display.working_html import NO_MATHJAX
 from mlref.errors import InputError
 from mlref.networks import Graph, Network

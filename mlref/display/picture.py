@@ -1,10 +1,11 @@
-"""A picture that shows itself in a notebook and can be saved, and the colours that all share."""
+"""A picture that shows itself in a notebook and can be saved, and what all pictures share."""
 
 import io
 from abc import ABC, abstractmethod
 from importlib import import_module
 from typing import Any, ClassVar
 
+from mlref.display.text import html_text
 from mlref.errors import InputError
 from mlref.files import FilePath, file_type, write_whole
 
@@ -110,3 +111,19 @@ class Chart(Picture):
         with self.style():
             self.figure.savefig(file, format=kind, dpi=144)
         return file.getvalue()
+
+
+_LONGEST = 60
+FONT = f'fontname="Helvetica", fontsize=11, fontcolor="{INK}"'
+
+
+def dot_table(rows: str, layout: str = 'cellpadding="1"') -> str:
+    """An HTML label's table, with no borders."""
+    return f'<table border="0" cellspacing="0" {layout}>{rows}</table>'
+
+
+def dot_text(text: object) -> str:
+    """Text that Graphviz shows as it is. It reads backslashes and brackets even in HTML labels."""
+    text = str(text) or " "
+    text = text if len(text) <= _LONGEST else text[: _LONGEST - 1] + "…"
+    return html_text(text).replace("\\", "\\\\").replace("]", "&#93;")

@@ -25,7 +25,7 @@ from markdown.postprocessors import Postprocessor
 from math_core import LatexToMathML
 
 from mlref.display.picture import INK, PAPER, GraphPicture, Picture
-from mlref.display.tree_picture import Drawing
+from mlref.display.trees import Drawing
 from mlref.display.working_markdown import as_markdown
 from mlref.induction.learner import TreeLearner
 from mlref.settings import parameters_of

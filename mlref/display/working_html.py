@@ -5,7 +5,7 @@ from dataclasses import replace
 from html import escape
 
 from mlref.display import arithmetic
-from mlref.display.safe import html_text
+from mlref.display.text import html_text
 from mlref.working import Figures, Formula, Listing, Step, Working, decimal
 
 NO_MATHJAX = "tex2jax_ignore mathjax_ignore"

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from mlref.display.arithmetic import as_latex
-from mlref.display.safe import markdown_text
+from mlref.display.text import markdown_text
 from mlref.working import Figures, Formula, Listing, Step, Working, decimal
 
 

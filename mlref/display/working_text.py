@@ -6,7 +6,7 @@ from itertools import zip_longest
 
 from rich.cells import cell_len
 
-from mlref.display.columns import aligned, wrap
+from mlref.display.text import aligned, wrap
 from mlref.working import Figures, Formula, Listing, Step, Working, decimal
 
 _UNDERLINES = "=-"

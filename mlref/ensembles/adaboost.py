@@ -29,10 +29,10 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from mlref.backend import Array
-from mlref.criteria import TOLERANCE
 from mlref.data import Examples
 from mlref.ensembles import narration
 from mlref.ensembles.voting import A_LEARNER, choices
+from mlref.estimates import TOLERANCE
 from mlref.estimator import Classifier, inner_model
 from mlref.logs import softmax
 from mlref.progress import as_part

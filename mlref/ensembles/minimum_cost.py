@@ -11,11 +11,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from mlref.backend import Array
-from mlref.criteria import first_best
 from mlref.data import Examples
 from mlref.data.costs import cost_matrix
 from mlref.ensembles import narration
 from mlref.ensembles.voting import A_LEARNER
+from mlref.estimates import first_best
 from mlref.estimator import Classifier, inner_model
 from mlref.settings import parameter
 from mlref.trees import C45

@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from mlref.backend import Array
-from mlref.criteria import TOLERANCE, first_best
 from mlref.data import Examples, Header
+from mlref.estimates import TOLERANCE, first_best
 from mlref.estimator import Classifier
 from mlref.induction.learner import TreeLearner
-from mlref.preprocessing import MOST_LINES, left_out, row_numbers, short_table
+from mlref.preprocessing import row_numbers
 from mlref.working import (
+    MOST_LINES,
     Figures,
     Formula,
     Listing,
@@ -23,7 +24,9 @@ from mlref.working import (
     amount,
     decimal,
     fraction,
+    left_out,
     printable,
+    short_table,
 )
 
 if TYPE_CHECKING:

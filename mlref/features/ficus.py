@@ -22,9 +22,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mlref.backend import Array, to_host
-from mlref.criteria import TOLERANCE, entropy
+from mlref.criteria import entropy
 from mlref.data import Attribute, Examples
 from mlref.errors import InputError
+from mlref.estimates import TOLERANCE
 from mlref.features import narration
 from mlref.features.construction import TRUTH, Construction, appended
 from mlref.induction.growth import Descent

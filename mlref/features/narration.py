@@ -10,9 +10,8 @@ from mlref.data import Examples
 from mlref.estimator import Classifier
 from mlref.induction.narration import census, path_to, place
 from mlref.induction.node import Node
-from mlref.preprocessing import short_table
 from mlref.rules import Condition
-from mlref.working import Figures, Formula, Step, Trace, Working, amount, decimal
+from mlref.working import Figures, Formula, Step, Trace, Working, amount, decimal, short_table
 
 if TYPE_CHECKING:
     from mlref.features.ficus import Expression, Scored

@@ -18,9 +18,9 @@ from typing import Any
 import numpy as np
 
 from mlref.backend import Array
-from mlref.criteria import shares
 from mlref.data import Examples
 from mlref.distances import Memory, check_k, check_measuring, check_work
+from mlref.estimates import shares
 from mlref.features import narration
 from mlref.features.selection import Filter
 from mlref.kernels.blocks import portions

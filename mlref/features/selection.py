@@ -20,9 +20,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from mlref.backend import Array, to_device, to_host
-from mlref.criteria import chi_square, gain_ratio, gini, impurity_decrease, information_gain, shares
+from mlref.criteria import chi_square, gain_ratio, gini, impurity_decrease, information_gain
 from mlref.data import Attribute, Examples
 from mlref.errors import InputError
+from mlref.estimates import shares
 from mlref.features import narration
 from mlref.kernels.blocks import portions
 from mlref.kernels.counting import count

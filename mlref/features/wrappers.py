@@ -17,9 +17,9 @@ import numpy as np
 
 from mlref import progress
 from mlref.backend import Array
-from mlref.criteria import first_best
 from mlref.data import Examples
 from mlref.errors import InputError
+from mlref.estimates import first_best
 from mlref.estimator import Classifier, inner_model
 from mlref.features import narration
 from mlref.features.selection import Selector

@@ -22,9 +22,10 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from mlref.backend import Array, array_namespace, to_device, to_host
-from mlref.criteria import TOLERANCE, first_best, information_gain
+from mlref.criteria import information_gain
 from mlref.data import Attribute, Examples, Header
 from mlref.errors import InputError
+from mlref.estimates import TOLERANCE, first_best
 from mlref.features import narration
 from mlref.features.construction import TRUTH, Construction
 from mlref.kernels.blocks import portions

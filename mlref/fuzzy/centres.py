@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mlref.backend import Array
-from mlref.criteria import TINY, shares
+from mlref.estimates import TINY, shares
 
 
 class Column(NamedTuple):

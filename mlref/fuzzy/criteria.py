@@ -10,7 +10,8 @@ Fuzzy-rough dependency needs the rows themselves: see `rough.py`.
 import numpy as np
 
 from mlref.backend import Array, array_namespace
-from mlref.criteria import TINY, entropy, per_bit, shares
+from mlref.criteria import entropy, per_bit
+from mlref.estimates import TINY, shares
 
 
 def fuzzy_table(

@@ -19,9 +19,10 @@ from functools import partial
 from typing import Any
 
 from mlref.backend import Array
-from mlref.criteria import TOLERANCE, entropy, shares
+from mlref.criteria import entropy
 from mlref.data import Examples
 from mlref.errors import InputError, no_such, require
+from mlref.estimates import TOLERANCE, shares
 from mlref.fuzzy.criteria import extended_gain
 from mlref.fuzzy.inference import Inference
 from mlref.fuzzy.learner import FuzzyTree

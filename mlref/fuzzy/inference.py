@@ -18,8 +18,8 @@ from typing import NamedTuple
 import numpy as np
 
 from mlref.backend import Array, array_namespace, to_device, to_host
-from mlref.criteria import TINY, TOLERANCE, first_best, shares
 from mlref.errors import no_such
+from mlref.estimates import TINY, TOLERANCE, first_best, shares
 from mlref.fuzzy.branching import Brancher
 from mlref.fuzzy.memberships import Memberships
 from mlref.fuzzy.paths import fit_in_memory, strongest

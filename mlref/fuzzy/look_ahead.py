@@ -13,8 +13,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from mlref.backend import Array, to_device, to_host
-from mlref.criteria import TINY, TOLERANCE, shares
 from mlref.errors import InputError
+from mlref.estimates import TINY, TOLERANCE, shares
 from mlref.fuzzy.training import FuzzyTrainingSet
 from mlref.old.induction.batch import Batch
 

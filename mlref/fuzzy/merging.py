@@ -11,8 +11,8 @@ row's membership in a merged branch is the sum of its memberships in the terms, 
 import numpy as np
 
 from mlref.backend import Array
-from mlref.criteria import TOLERANCE, shares
 from mlref.errors import InputError
+from mlref.estimates import TOLERANCE, shares
 
 MAX_BRANCHES = 2000
 

@@ -17,9 +17,9 @@ import numpy as np
 
 from mlref import progress
 from mlref.backend import Array
-from mlref.criteria import first_best, shares
 from mlref.data import Examples
 from mlref.errors import InputError
+from mlref.estimates import first_best, shares
 from mlref.fuzzy.firing import Condition, FuzzyRule, Matcher
 from mlref.fuzzy.inference import break_ties
 from mlref.fuzzy.simplifying import Judge

@@ -9,7 +9,7 @@ from functools import cache
 from typing import Any
 
 from mlref.backend import Array, array_namespace
-from mlref.criteria import TOLERANCE
+from mlref.estimates import TOLERANCE
 from mlref.fuzzy.criteria import ambiguity, ambiguity_left, as_ratio, extended_gain, fuzzy_gain
 from mlref.fuzzy.tables import FuzzySplit
 

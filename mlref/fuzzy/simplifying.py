@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from mlref.backend import Array
-from mlref.criteria import TOLERANCE, first_best
 from mlref.data import Examples
+from mlref.estimates import TOLERANCE, first_best
 from mlref.fuzzy.criteria import subsethood
 from mlref.fuzzy.firing import Condition, FuzzyRule, Matcher
 from mlref.fuzzy.vocabulary import Vocabulary

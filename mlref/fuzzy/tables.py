@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mlref.backend import Array, array_namespace
-from mlref.criteria import TINY
+from mlref.estimates import TINY
 from mlref.fuzzy.training import FuzzyTrainingSet
 from mlref.kernels.blocks import block_size
 from mlref.kernels.counting import count

@@ -7,8 +7,8 @@ from math import inf
 import numpy as np
 
 from mlref.backend import Array
-from mlref.criteria import shares
 from mlref.errors import InputError
+from mlref.estimates import shares
 from mlref.fuzzy.sets import Trapezoid, Triangle
 
 _NAMES = {

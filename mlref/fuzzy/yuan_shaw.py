@@ -21,9 +21,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from mlref.backend import Array
-from mlref.criteria import TOLERANCE, errors
+from mlref.criteria import errors
 from mlref.data import Examples
 from mlref.errors import require
+from mlref.estimates import TOLERANCE
 from mlref.fuzzy.learner import FuzzyTree
 from mlref.fuzzy.narration.rules import tell_firing, tell_rules
 from mlref.fuzzy.rule_base import RuleBase

@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from mlref.backend import Array, to_device, to_host
-from mlref.criteria import ENTROPY, GINI, Impurity, first_best
+from mlref.criteria import ENTROPY, GINI, Impurity
 from mlref.data import Attribute, Header
+from mlref.estimates import first_best
 from mlref.induction.growth import Candidates, Descent, Level, Offer
 from mlref.induction.node import Node, conditions, value_text
 from mlref.induction.rules import Choice, Reasons, any_reason

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mlref.backend import Array
-from mlref.criteria import TOLERANCE
 from mlref.data import Attribute, Header
 from mlref.data.dates import to_date
+from mlref.estimates import TOLERANCE
 from mlref.induction.tree import Tree
 from mlref.kernels.entries import LEAF
 

@@ -12,8 +12,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from mlref.backend import Array, array_namespace
-from mlref.criteria import TOLERANCE, Impurity, errors, first_best
+from mlref.criteria import Impurity, errors
 from mlref.data import Examples
+from mlref.estimates import TOLERANCE, first_best
 from mlref.kernels.entries import LEAF
 from mlref.settings import Estimator, parameter
 

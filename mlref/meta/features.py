@@ -18,7 +18,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mlref.backend import Array
-from mlref.criteria import TINY, entropy
+from mlref.criteria import entropy
 from mlref.data import Dataset, Options, examples
 from mlref.data.formats import read_sheets
 from mlref.data.formats.layout import means_totals
@@ -26,6 +26,7 @@ from mlref.data.interpret import Interpreter
 from mlref.data.labels import match_labels
 from mlref.data.options import Reading
 from mlref.errors import InputError, listing, no_such
+from mlref.estimates import TINY
 from mlref.evaluation import Comparison
 from mlref.files import FilePath
 from mlref.linear import RIDGE, Clouds

@@ -17,8 +17,8 @@ from typing import Any
 import numpy as np
 
 from mlref.backend import Array
-from mlref.criteria import TINY
 from mlref.errors import InputError, require
+from mlref.estimates import TINY
 from mlref.evaluation import Verdict, rank, wilcoxon
 from mlref.meta.features import Experience, MetaFeatures, meta_features
 from mlref.working import Figures, Formula, Step, Working, abridged, amount, decimal

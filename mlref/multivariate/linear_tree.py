@@ -24,9 +24,10 @@ from typing import NamedTuple
 import numpy as np
 
 from mlref.backend import Array, to_device, to_host
-from mlref.criteria import ENTROPY, TOLERANCE
+from mlref.criteria import ENTROPY
 from mlref.data import Attribute, Examples, Header
 from mlref.data.table import check_size
+from mlref.estimates import TOLERANCE
 from mlref.induction.growth import Level, Router, Splitter
 from mlref.induction.learner import TreeModel
 from mlref.induction.rules import Reasons, Thresholds, any_reason

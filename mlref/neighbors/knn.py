@@ -15,9 +15,9 @@ from typing import Literal
 import numpy as np
 
 from mlref.backend import Array
-from mlref.criteria import shares
 from mlref.data import Examples
 from mlref.distances import Memory, Neighbours, check_k
+from mlref.estimates import shares
 from mlref.estimator import Classifier
 from mlref.neighbors import narration
 from mlref.preprocessing import row_numbers

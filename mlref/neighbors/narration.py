@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from mlref.backend import Array
-from mlref.criteria import first_best
 from mlref.distances import Metric, Neighbours
-from mlref.preprocessing import MOST_LINES, cell_text, short_table
-from mlref.working import Formula, Step, Trace, abridged, amount, decimal
+from mlref.estimates import first_best
+from mlref.preprocessing import cell_text
+from mlref.working import MOST_LINES, Formula, Step, Trace, abridged, amount, decimal, short_table
 
 if TYPE_CHECKING:
     from mlref.neighbors.knn import KNearestNeighbors

@@ -14,11 +14,8 @@ from mlref.preprocessing.discretisation import (
 from mlref.preprocessing.imputation import MeanOrMode, NearestDonors
 from mlref.preprocessing.narration import (
     MOST_COLUMNS,
-    MOST_LINES,
     cell_text,
-    left_out,
     row_numbers,
-    short_table,
 )
 from mlref.preprocessing.preparation import Preparation
 from mlref.preprocessing.row_filters import (
@@ -54,9 +51,9 @@ PREPARATIONS: dict[str, type[Preparation]] = {
 """The name of each step on the command line."""
 
 __all__ = [
-    "DISCRETISERS", "MAX_BINS", "MDL", "MOST_COLUMNS", "MOST_LINES", "PREPARATIONS", "Condensing",
+    "DISCRETISERS", "MAX_BINS", "MDL", "MOST_COLUMNS", "PREPARATIONS", "Condensing",
     "Discretiser", "Distribution", "EqualFrequency", "EqualWidth", "InterquartileRange",
     "Intervals", "MeanOrMode", "NearestDonors", "Preparation", "RowFilter", "Sample",
-    "StratifiedSample", "WilsonEditing", "between", "cell_text", "cost_of_cut", "left_out",
-    "oversample", "row_numbers", "samples_for_coverage", "short_table", "subsamples", "undersample",
+    "StratifiedSample", "WilsonEditing", "between", "cell_text", "cost_of_cut",
+    "oversample", "row_numbers", "samples_for_coverage", "subsamples", "undersample",
 ]  # fmt: skip

@@ -24,9 +24,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mlref.backend import Array, ArrayLike, array_namespace, to_device, to_host
-from mlref.criteria import entropy, first_best, information_gain
+from mlref.criteria import entropy, information_gain
 from mlref.data import Attribute, Examples
 from mlref.errors import InputError
+from mlref.estimates import first_best
 from mlref.kernels.counting import count, running_totals
 from mlref.preprocessing import narration
 from mlref.preprocessing.narration import MOST_COLUMNS, interval_names

@@ -15,9 +15,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from mlref.backend import Array
-from mlref.criteria import TOLERANCE, first_best
 from mlref.data import Attribute, Examples
 from mlref.distances import Memory, Neighbours, check_k, distinct_rows
+from mlref.estimates import TOLERANCE, first_best
 from mlref.kernels.counting import count
 from mlref.preprocessing import narration
 from mlref.preprocessing.preparation import Preparation

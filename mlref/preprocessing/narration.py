@@ -1,27 +1,26 @@
-"""The working of the preparing steps, in words, and the short tables that other families share."""
+"""The working of the preparing steps, in words."""
 
-from collections.abc import Iterable, Sequence
-from itertools import islice, pairwise
+from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
 from mlref.backend import Array
 from mlref.data import Attribute, Examples
 from mlref.induction.node import value_text
-from mlref.working import Figures, Formula, Step, Trace, Working, abridged, amount, decimal
+from mlref.working import (
+    MOST_LINES,
+    Formula,
+    Step,
+    Trace,
+    Working,
+    abridged,
+    amount,
+    decimal,
+    short_table,
+)
 
-MOST_LINES = 30
 MOST_COLUMNS = 40
-
-
-def short_table(head: Sequence[str], lines: Iterable[Sequence[str]], length: int) -> list[Step]:
-    """The first lines of a table that has `length` in all, and how many are left out."""
-    return [Figures(head, list(islice(lines, MOST_LINES))), *left_out(length)] if length else []
-
-
-def left_out(length: int) -> list[str]:
-    """What to say after the first lines of a list, if it has more."""
-    return [f"{length - MOST_LINES:,} more lines are not shown."] * (length > MOST_LINES)
 
 
 def row_numbers(training: Examples) -> Array:

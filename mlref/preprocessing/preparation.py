@@ -51,8 +51,6 @@ class Preparation(Estimator):
 
     def fit_examples(self, training: Examples, trace: Trace | None = None) -> Self:
         """Learn from examples that are already encoded."""
-        if isinstance(trace, list):  # TRANSITION: a caller that still passes a list of steps
-            trace = Trace(training.header, DEPTH, trace)
         with self.fitting(training):
             self._fit(training, trace)
         return self

@@ -22,10 +22,10 @@ from typing import Any, NoReturn
 import numpy as np
 
 from mlref.backend import Array
-from mlref.criteria import TOLERANCE
 from mlref.data import Examples, Table
 from mlref.distances import TIE, Memory, check_k, check_work
 from mlref.errors import InputError
+from mlref.estimates import TOLERANCE
 from mlref.kernels.blocks import stretches
 from mlref.preprocessing import narration
 from mlref.preprocessing.preparation import Preparation

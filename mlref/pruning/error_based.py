@@ -19,7 +19,8 @@ from statistics import NormalDist
 import numpy as np
 
 from mlref.backend import Array, ArrayLike
-from mlref.criteria import TINY, TOLERANCE, errors
+from mlref.criteria import errors
+from mlref.estimates import TINY, TOLERANCE
 from mlref.induction.growth import Descent
 from mlref.induction.tree import Tree
 from mlref.kernels.entries import Entries

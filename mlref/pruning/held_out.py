@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mlref.backend import Array, to_host
-from mlref.criteria import first_best
 from mlref.errors import InputError
+from mlref.estimates import first_best
 from mlref.folds import random_splits
 from mlref.induction.growth import Descent, Grower
 from mlref.induction.tree import Tree

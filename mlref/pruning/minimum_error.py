@@ -15,8 +15,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mlref.criteria import shares
-from mlref.estimates import laplace, m_estimate
+from mlref.estimates import laplace, m_estimate, shares
 from mlref.induction.tree import Tree
 from mlref.kernels.training_set import Rows
 from mlref.pruning import narration

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from mlref.backend import Array
-from mlref.criteria import first_best
+from mlref.estimates import first_best
 from mlref.induction.narration import branch_into, census, path_to, place, see_more
 from mlref.induction.node import Node
 from mlref.induction.tree import Tree

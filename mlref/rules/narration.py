@@ -4,8 +4,8 @@ from itertools import zip_longest
 from typing import TYPE_CHECKING
 
 from mlref.backend import Array
-from mlref.criteria import first_best
 from mlref.data import Header
+from mlref.estimates import first_best
 from mlref.induction.narration import census
 from mlref.working import Figures, Formula, Step, Trace, Working, amount, decimal
 

@@ -10,9 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from mlref.backend import Array
-from mlref.criteria import first_best
 from mlref.data import Header
-from mlref.estimates import laplace
+from mlref.estimates import first_best, laplace
 from mlref.estimator import Classifier
 from mlref.induction.node import conditions
 from mlref.rules import narration

@@ -18,8 +18,8 @@ import numpy as np
 
 from mlref import progress
 from mlref.backend import Array
-from mlref.criteria import TINY, first_best
 from mlref.data import Examples
+from mlref.estimates import TINY, first_best
 from mlref.estimator import inner_model
 from mlref.induction.learner import TreeLearner
 from mlref.induction.tree import Tree

@@ -7,8 +7,9 @@ import numpy as np
 
 from mlref.backend import Array
 from mlref.bayes import LEARNERS, Multinet, NaiveBayes, NetworkClassifier, SemiNaiveBayes
+from mlref.bayes.kernel_density import Kernels
 from mlref.bayes.learner import BayesLearner
-from mlref.bayes.naive import Kernels, Moments
+from mlref.bayes.naive import Moments
 from mlref.bayes.network_classifier import NetworkLearner
 from mlref.bayes.semi_naive import Parts
 from mlref.data import Header

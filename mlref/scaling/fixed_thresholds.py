@@ -22,9 +22,9 @@ from typing import Any, Literal
 import numpy as np
 
 from mlref.backend import Array, array_namespace, to_device
-from mlref.criteria import TOLERANCE
 from mlref.data import Examples, Header, Table
 from mlref.errors import InputError
+from mlref.estimates import TOLERANCE
 from mlref.estimator import inner_model
 from mlref.induction.growth import Grower, Offer, Splitter
 from mlref.induction.learner import TreeLearner, TreeModel

@@ -30,9 +30,10 @@ from typing import Any
 import numpy as np
 
 from mlref.backend import Array, ArrayLike, array_namespace, to_device, to_host
-from mlref.criteria import ENTROPY, Impurity, first_best, shares
+from mlref.criteria import ENTROPY, Impurity
 from mlref.data import Attribute, Examples, Header, examples
 from mlref.errors import InputError, require
+from mlref.estimates import first_best, shares
 from mlref.estimator import inner_model
 from mlref.induction.growth import Descent, Offer, Router
 from mlref.induction.rules import Split

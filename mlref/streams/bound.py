@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mlref.backend import Array
-from mlref.criteria import TOLERANCE, first_best
+from mlref.estimates import TOLERANCE, first_best
 
 
 def hoeffding_bound(n: float, classes: int = 2, delta: float = 1e-7) -> float:

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from mlref.backend import Array
-from mlref.criteria import first_best
 from mlref.data import Header
+from mlref.estimates import first_best
 from mlref.fuzzy.soft.model import ramp_conditions
 from mlref.induction.narration import census, place, see_more
 from mlref.induction.node import conditions, value_text

@@ -18,7 +18,7 @@ from mlref.data import Dataset, Examples
 from mlref.data.batches import next_batch
 from mlref.errors import InputError, require
 from mlref.kernels.counting import count
-from mlref.streams.hoeffding_tree import StreamLearner
+from mlref.streams.learner import StreamLearner
 from mlref.working import percent
 
 

@@ -27,8 +27,9 @@ from typing import Any, Self
 import numpy as np
 
 from mlref.backend import Array
-from mlref.criteria import TINY, TOLERANCE, entropy, first_best, p_log_p, shares
+from mlref.criteria import entropy, p_log_p
 from mlref.errors import InputError
+from mlref.estimates import TINY, TOLERANCE, first_best, shares
 from mlref.fuzzy.sets import ramp
 from mlref.fuzzy.soft.model import RampNode
 from mlref.fuzzy.soft.ramps import RampTree
@@ -37,7 +38,8 @@ from mlref.kernels.streams import SortedColumns, SparseCounts
 from mlref.logs import log, softmax
 from mlref.settings import parameter
 from mlref.streams import narration
-from mlref.streams.hoeffding_tree import Batch, Question, Sprout, StreamLearner, Tally, widened
+from mlref.streams.hoeffding_tree import Batch, Question, Sprout, Tally, widened
+from mlref.streams.learner import StreamLearner
 from mlref.working import Trace
 
 MAX_COLUMNS_BY_CLASSES = 250_000

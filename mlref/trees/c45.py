@@ -21,9 +21,9 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from mlref.backend import Array, array_namespace
-from mlref.criteria import ENTROPY, TOLERANCE, information_gain, per_bit, split_information
+from mlref.criteria import ENTROPY, information_gain, per_bit, split_information
 from mlref.data import Examples
-from mlref.estimates import frequency, laplace
+from mlref.estimates import TOLERANCE, frequency, laplace
 from mlref.induction.growth import Descent, Grower, Splitter
 from mlref.induction.learner import Pruner, TreeLearner
 from mlref.induction.narration import SNAPPED, GrowthTrace

@@ -20,10 +20,10 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from mlref.backend import Array, array_namespace
-from mlref.criteria import ENTROPY, GINI, Impurity, first_best, impurity_decrease, shares
+from mlref.criteria import ENTROPY, GINI, Impurity, impurity_decrease
 from mlref.data import Examples
 from mlref.errors import listing
-from mlref.estimates import frequency, laplace
+from mlref.estimates import first_best, frequency, laplace, shares
 from mlref.induction.growth import Descent, Grower, Splitter
 from mlref.induction.learner import Pruner, TreeLearner
 from mlref.induction.narration import GrowthTrace

@@ -21,10 +21,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from mlref.backend import Array
-from mlref.criteria import TOLERANCE, information_gain
+from mlref.criteria import information_gain
 from mlref.data import Examples
 from mlref.errors import InputError, listing
-from mlref.estimates import frequency, laplace
+from mlref.estimates import TOLERANCE, frequency, laplace
 from mlref.induction.growth import Descent, Grower, Splitter
 from mlref.induction.learner import TreeLearner
 from mlref.induction.narration import GrowthTrace

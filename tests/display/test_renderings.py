@@ -108,7 +108,7 @@ def test_a_wrong_ending_or_a_missing_library_is_told_before_the_work(run, monkey
 def test_a_notebook_shows_the_picture_or_else_the_text(monkeypatch):
     model = C45().fit(*problem("a<b"))
     assert "<svg" in model._repr_html_() and C45()._repr_html_() is None
-    monkeypatch.setattr("mlref.display.tree_picture.find_spec", lambda name: None)
+    monkeypatch.setattr("mlref.display.trees.find_spec", lambda name: None)
     assert model.to_text() in Shown(model._repr_html_()).parts
 
 

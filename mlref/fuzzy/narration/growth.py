@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from mlref.backend import Array
-from mlref.criteria import ENTROPY, entropy, first_best, shares
+from mlref.criteria import ENTROPY, entropy
+from mlref.estimates import first_best, shares
 from mlref.fuzzy.criteria import ambiguity
 from mlref.fuzzy.memberships import Slots
 from mlref.fuzzy.merging import similarity

@@ -3,8 +3,8 @@
 import numpy as np
 
 from mlref.backend import Array, to_host
-from mlref.criteria import first_best, shares
 from mlref.data import Header
+from mlref.estimates import first_best, shares
 from mlref.fuzzy.inference import FuzzyDescent, Inference
 from mlref.fuzzy.memberships import Memberships
 from mlref.fuzzy.narration.growth import memberships

@@ -14,7 +14,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from mlref.backend import Array, array_namespace, to_device
-from mlref.criteria import ENTROPY, TINY, TOLERANCE
+from mlref.criteria import ENTROPY
+from mlref.estimates import TINY, TOLERANCE
 from mlref.fuzzy.soft.ramps import WIDEST
 from mlref.kernels.blocks import block_size
 from mlref.kernels.counting import Segments, count, renumber, running_totals, sort_with_order

@@ -7,8 +7,8 @@ from dataclasses import replace
 import numpy as np
 
 from mlref.backend import Array
-from mlref.criteria import first_best
 from mlref.data import Header
+from mlref.estimates import first_best
 from mlref.fuzzy.soft.model import NumberNode, RampNode
 from mlref.fuzzy.soft.pruning import Collapses
 from mlref.old.induction.growth import Level

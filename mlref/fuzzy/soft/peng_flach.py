@@ -20,10 +20,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mlref.backend import Array, to_host
-from mlref.criteria import TOLERANCE, errors
+from mlref.criteria import errors
 from mlref.data import Examples
 from mlref.errors import InputError, require
-from mlref.estimates import frequency
+from mlref.estimates import TOLERANCE, frequency
 from mlref.fuzzy.sets import ramp
 from mlref.fuzzy.soft import narration
 from mlref.fuzzy.soft.cuts import soft_offers

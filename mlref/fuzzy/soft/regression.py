@@ -8,7 +8,8 @@ first step is CART's, because for targets of 0 and 1 the variance is half the Gi
 import numpy as np
 
 from mlref.backend import Array, array_namespace, to_device, to_host
-from mlref.criteria import gini, shares
+from mlref.criteria import gini
+from mlref.estimates import shares
 from mlref.fuzzy.soft import narration
 from mlref.fuzzy.soft.ramps import WIDEST, RampTree, SoftRows
 from mlref.fuzzy.soft.widths import Targets

@@ -19,9 +19,9 @@ from typing import Literal
 import numpy as np
 
 from mlref.backend import Array
-from mlref.criteria import shares
 from mlref.data import Examples, Header
 from mlref.errors import no_such, require
+from mlref.estimates import shares
 from mlref.estimator import Classifier
 from mlref.fuzzy.soft import narration
 from mlref.fuzzy.soft.model import NumberNode, SoftModel
@@ -152,7 +152,7 @@ class SoftTree(SoftModel):
 
     def to_text(self) -> str:
         """Each class's tree. A leaf shows its label and `(the weight that it was grown from)`."""
-        from mlref.display.tree_text import tree_text
+        from mlref.display.trees import tree_text
 
         return "\n\n".join(
             f"Membership in {printable(root.header.classes[0])}\n{tree_text(root)}"
@@ -161,7 +161,7 @@ class SoftTree(SoftModel):
 
     def to_dot(self, max_nodes: int = 50) -> str:
         """The trees in Graphviz's language, with `max_nodes` shared among them."""
-        from mlref.display.tree_picture import forest_dot
+        from mlref.display.trees import forest_dot
 
         return forest_dot(self.roots_, max_nodes)
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from mlref.backend import Array, array_namespace
-from mlref.criteria import TINY
+from mlref.estimates import TINY
 from mlref.fuzzy.sets import ramp
 from mlref.kernels.counting import count, minimum_by_group
 

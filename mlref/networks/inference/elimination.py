@@ -32,8 +32,8 @@ from typing import NamedTuple
 import numpy as np
 
 from mlref.backend import Array, ArrayLike
-from mlref.criteria import first_best
 from mlref.errors import InputError
+from mlref.estimates import first_best
 from mlref.logs import log, log_sum_exp
 from mlref.networks import narration
 from mlref.networks.limits import MAX_IN_ALL, MAX_PARENTS

@@ -20,8 +20,8 @@ from typing import Any, NamedTuple
 
 from mlref import progress
 from mlref.backend import Array
-from mlref.criteria import TOLERANCE
 from mlref.errors import InputError
+from mlref.estimates import TOLERANCE
 from mlref.networks import narration
 from mlref.networks.equivalence import arcs_of, edges_of, equivalence_class, extension, members
 from mlref.networks.graph import reachable

@@ -20,8 +20,8 @@ import numpy as np
 
 from mlref import progress
 from mlref.backend import Array
-from mlref.criteria import TOLERANCE, first_best
 from mlref.errors import InputError, require
+from mlref.estimates import TOLERANCE, first_best
 from mlref.networks import narration
 from mlref.networks.equivalence import members, paths
 from mlref.networks.graph import Graph

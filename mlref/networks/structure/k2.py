@@ -24,8 +24,8 @@ import numpy as np
 
 from mlref import progress
 from mlref.backend import Array
-from mlref.criteria import TOLERANCE, first_best
 from mlref.errors import InputError
+from mlref.estimates import TOLERANCE, first_best
 from mlref.networks import narration
 from mlref.networks.equivalence import members
 from mlref.networks.network import Network

@@ -27,8 +27,8 @@ import numpy as np
 
 from mlref import progress
 from mlref.backend import Array
-from mlref.criteria import TOLERANCE
 from mlref.errors import require
+from mlref.estimates import TOLERANCE
 from mlref.kernels.counting import count
 from mlref.logs import LOWEST, log, softmax
 from mlref.networks import narration

@@ -23,8 +23,8 @@ from typing import Any
 import numpy as np
 
 from mlref.backend import Array, ArrayLike
-from mlref.criteria import TINY, shares
 from mlref.errors import InputError, no_such, require
+from mlref.estimates import TINY, shares
 from mlref.networks.cases import Cases
 from mlref.networks.parameters.estimation import Structure, family_counts, graph_and_cases
 

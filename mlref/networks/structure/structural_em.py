@@ -15,9 +15,9 @@ from typing import Any
 
 import numpy as np
 
-from mlref.criteria import TOLERANCE
 from mlref.data.table import check_size
 from mlref.errors import InputError, require
+from mlref.estimates import TOLERANCE
 from mlref.networks import narration
 from mlref.networks.cases import Cases
 from mlref.networks.graph import Graph

@@ -7,11 +7,10 @@ from typing import Any, Self
 import numpy as np
 
 from mlref.backend import Array, to_device, to_host
-from mlref.criteria import TOLERANCE
 from mlref.data import Examples
 from mlref.data.validation import examples_like
 from mlref.errors import InputError, require
-from mlref.estimates import correction, frequency, laplace
+from mlref.estimates import TOLERANCE, correction, frequency, laplace
 from mlref.estimator import DEPTH
 from mlref.old.induction.entries import Entries
 from mlref.old.induction.forest import trees_from
@@ -147,7 +146,7 @@ class TreeLearner(TreeModel, Rules):
 
 def with_the_tree(log: Log, tree: Tree) -> list[Step]:
     """The sections of a working, and then the tree that they led to."""
-    from mlref.display.tree_text import tree_text
+    from mlref.display.trees import tree_text
 
     return [*log.sections, Working("The tree", [Listing(tree_text(Node(tree, log.header, 0)))])]
 

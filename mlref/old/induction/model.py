@@ -44,13 +44,13 @@ class TreeModel(Classifier):
 
     def to_text(self) -> str:
         """The tree as Weka's J48 prints it. A leaf shows its `(weight/errors)`."""
-        from mlref.display.tree_text import tree_text
+        from mlref.display.trees import tree_text
 
         return tree_text(self.root_)
 
     def to_dot(self, max_nodes: int = 50) -> str:
         """The tree in Graphviz's language. Past `max_nodes`, the lightest subtrees are folded."""
-        from mlref.display.tree_picture import tree_dot
+        from mlref.display.trees import tree_dot
 
         return tree_dot(self.root_, max_nodes)
 
@@ -64,6 +64,6 @@ class TreeModel(Classifier):
         return picture
 
     def _repr_html_(self) -> str | None:
-        from mlref.display.tree_picture import tree_html
+        from mlref.display.trees import tree_html
 
         return tree_html(self.root_) if hasattr(self, "tree_") else None

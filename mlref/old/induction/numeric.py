@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from mlref.backend import Array, array_namespace
-from mlref.criteria import TOLERANCE, first_best
+from mlref.estimates import TOLERANCE, first_best
 from mlref.kernels.blocks import block_size
 from mlref.kernels.counting import running_totals
 from mlref.old.induction.batch import Batch, BestCuts, CutWatcher, Offer

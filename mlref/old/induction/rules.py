@@ -10,7 +10,8 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from mlref.backend import Array, array_namespace
-from mlref.criteria import ENTROPY, TOLERANCE, Impurity, errors, first_best
+from mlref.criteria import ENTROPY, Impurity, errors
+from mlref.estimates import TOLERANCE, first_best
 from mlref.old.induction.narration.log import Log
 from mlref.old.induction.tree import LEAF, Tree
 

@@ -18,7 +18,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mlref.backend import Array, array_namespace, to_device
-from mlref.criteria import TOLERANCE
+from mlref.estimates import TOLERANCE
 from mlref.kernels.counting import Segments, renumber, sort_with_order
 from mlref.old.induction.batch import Batch, BestCuts, CutWatcher
 from mlref.old.induction.ranks import GAP

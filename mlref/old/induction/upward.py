@@ -10,7 +10,7 @@ import numpy as np
 
 from mlref import progress
 from mlref.backend import Array, to_device
-from mlref.criteria import TOLERANCE
+from mlref.estimates import TOLERANCE
 from mlref.old.induction.entries import Entries
 from mlref.old.induction.grower import Rows
 from mlref.old.induction.growth import Copy, grow

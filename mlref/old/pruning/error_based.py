@@ -14,8 +14,9 @@ from statistics import NormalDist
 import numpy as np
 
 from mlref.backend import Array
-from mlref.criteria import TINY, TOLERANCE, errors
+from mlref.criteria import errors
 from mlref.errors import require
+from mlref.estimates import TINY, TOLERANCE
 from mlref.old.induction.grower import Pruning, Rows
 from mlref.old.induction.narration.log import Log
 from mlref.old.induction.tree import Tree

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from mlref.backend import Array, to_host
-from mlref.criteria import first_best
 from mlref.errors import InputError, require
+from mlref.estimates import first_best
 from mlref.folds import random_splits
 from mlref.kernels.counting import count
 from mlref.old.induction.grower import Grower, Pruning, Rows

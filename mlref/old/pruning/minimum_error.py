@@ -14,9 +14,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mlref.criteria import shares
 from mlref.errors import require
-from mlref.estimates import laplace, m_estimate
+from mlref.estimates import laplace, m_estimate, shares
 from mlref.old.induction.grower import Pruning, Rows
 from mlref.old.induction.narration.log import Log
 from mlref.old.induction.tree import Tree

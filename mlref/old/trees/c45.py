@@ -18,9 +18,10 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from mlref.backend import Array, array_namespace
-from mlref.criteria import TOLERANCE, information_gain, per_bit, split_information
+from mlref.criteria import information_gain, per_bit, split_information
 from mlref.data import Examples
 from mlref.errors import no_such, require
+from mlref.estimates import TOLERANCE
 from mlref.old.induction.learner import TreeLearner
 from mlref.old.induction.narration.log import Log
 from mlref.old.induction.rules import Attributes, Choice, Split

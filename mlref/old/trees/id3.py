@@ -20,9 +20,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from mlref.backend import Array
-from mlref.criteria import TOLERANCE, information_gain
+from mlref.criteria import information_gain
 from mlref.data import Examples
 from mlref.errors import InputError, listing
+from mlref.estimates import TOLERANCE
 from mlref.old.induction.learner import TreeLearner
 from mlref.old.induction.rules import Attributes, Choice, Split
 

@@ -12,7 +12,7 @@ from collections.abc import Callable
 import numpy as np
 
 from mlref.backend import Array, array_namespace, to_host
-from mlref.criteria import first_best, shares
+from mlref.estimates import first_best, shares
 from mlref.kernels.blocks import block_size
 from mlref.kernels.counting import running_totals
 

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from mlref.backend import Array, to_host
-from mlref.criteria import first_best
 from mlref.data import Header
+from mlref.estimates import first_best
 from mlref.old.induction.growth import Level
 from mlref.old.induction.narration.attribute import Candidate, narrate_attribute
 from mlref.old.induction.narration.phrases import (

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from mlref.backend import Array
-from mlref.criteria import first_best
+from mlref.estimates import first_best
 from mlref.old.induction.narration.phrases import branch_into, census, fraction, path_to, place
 from mlref.old.induction.node import Node, value_text
 from mlref.old.induction.tree import NOWHERE, Tree

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from mlref.backend import Array
-from mlref.criteria import first_best
+from mlref.estimates import first_best
 from mlref.old.induction.narration.log import Log
 from mlref.old.induction.narration.phrases import census, fraction, path_to, place
 from mlref.old.induction.node import Node

@@ -1,6 +1,7 @@
-"""A tree in Graphviz's DOT language, with a bar of class shares in each node."""
+"""A tree as Weka's text, as a picture, and as HTML for a notebook."""
 
 import heapq
+import math
 import re
 from collections.abc import Collection, Iterator, Sequence
 from html import escape
@@ -8,13 +9,40 @@ from importlib.util import find_spec
 
 import numpy as np
 
-from mlref.display.dot import FONT, dot_table, dot_text
-from mlref.display.picture import COLOURS, GREY, INK, PAPER, GraphPicture
-from mlref.display.tree_text import tree_text
+from mlref.display.picture import COLOURS, FONT, GREY, INK, PAPER, GraphPicture, dot_table, dot_text
+from mlref.display.text import printable
 from mlref.display.working_html import NO_MATHJAX
 from mlref.errors import require
+from mlref.estimates import TOLERANCE
 from mlref.induction.node import Node
 from mlref.working import abridged, amount, rows
+
+
+def tree_text(root: Node) -> str:
+    """One line for each branch, indented by its depth."""
+    if root.attribute is None:
+        return printable(_leaf_text(root))
+    lines = []
+    for depth, node, (condition, child) in root.walk():
+        assert node.attribute
+        line = f"{'|   ' * depth}{node.attribute.name} {condition}"
+        if child is None:
+            line += f": {node.majority} (0.0)"
+        elif child.attribute is None:
+            line += _leaf_text(child)
+        lines.append(printable(line))
+    return "\n".join(lines)
+
+
+def _leaf_text(leaf: Node) -> str:
+    errors = f"/{_rounded(leaf.errors)}" if leaf.errors > TOLERANCE else ""
+    return f": {leaf.majority} ({_rounded(leaf.weight)}{errors})"
+
+
+def _rounded(weight: float) -> float:
+    """To two decimals, with halves rounded up as Java does, whatever the order of adding."""
+    return math.floor(round(weight * 100, 7) + 0.5) / 100
+
 
 _BAR = 84
 
