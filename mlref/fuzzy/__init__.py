@@ -1,23 +1,29 @@
 """Fuzzy sets, and trees whose tests a row can meet in part.
 
-| To learn about | Read | The machinery behind it |
-|---|---|---|
-| Terms | `sets`, `variables`, `centres` | `vocabulary`, `memberships` |
-| Growing | `criteria`, `id3`, `yuan_shaw` | `learner`, `scores`, `search`, `tables`, `training` |
-| Its options | `rough`, `look_ahead`, `merging` | |
-| Classifying | `inference` | `branching`, `paths` |
-| Rules | `rules`, `rule_base`, `simplifying` | `firing` |
-| Soft thresholds | `soft.peng_flach`, `soft.soft_tree` | The rest of `soft` |
+| To learn about | Read |
+|---|---|
+| Fuzzy sets, AND, and terms | `sets`, `terms` |
+| Fuzzy ID3 | `id3`, then `criteria` and `growth` |
+| Yuan and Shaw's tree, and fuzzy rules | `yuan_shaw` |
+| Fuzzy-rough dependency, looking ahead, merging, pruning | `refinements` |
+| Soft thresholds | `soft.peng_flach`, `soft.soft_tree` |
 """
 
 from mlref.data.degrees import fuzzy_class
-from mlref.fuzzy.id3 import FuzzyID3, Janikow
-from mlref.fuzzy.inference import Inference
-from mlref.fuzzy.rules import FuzzyRules
-from mlref.fuzzy.sets import Trapezoid, Triangle
+from mlref.fuzzy.criteria import (
+    FuzzySplit,
+    ambiguity,
+    extended_gain,
+    fuzzy_gain,
+    fuzzy_table,
+    subsethood,
+)
+from mlref.fuzzy.id3 import FuzzyID3, Inference, Janikow
+from mlref.fuzzy.refinements import dependency
+from mlref.fuzzy.sets import T_NORMS, Trapezoid, Triangle, Variable, ramp
 from mlref.fuzzy.soft import PengFlach, SoftTree
-from mlref.fuzzy.variables import Variable
-from mlref.fuzzy.yuan_shaw import YuanShaw
+from mlref.fuzzy.terms import c_means
+from mlref.fuzzy.yuan_shaw import FuzzyRules, YuanShaw
 
 LEARNERS = {
     "fuzzy-id3": FuzzyID3,
@@ -31,8 +37,10 @@ LEARNERS = {
 
 __all__ = [
     "LEARNERS",
+    "T_NORMS",
     "FuzzyID3",
     "FuzzyRules",
+    "FuzzySplit",
     "Inference",
     "Janikow",
     "PengFlach",
@@ -41,5 +49,13 @@ __all__ = [
     "Triangle",
     "Variable",
     "YuanShaw",
+    "ambiguity",
+    "c_means",
+    "dependency",
+    "extended_gain",
     "fuzzy_class",
+    "fuzzy_gain",
+    "fuzzy_table",
+    "ramp",
+    "subsethood",
 ]

@@ -1,26 +1,37 @@
-r"""How good is a fuzzy split? Formulas over tables whose cells are sums of memberships.
+r"""How good is a fuzzy split? The fuzzy count table, and formulas over it.
 
 A table has shape `(..., terms, classes)`, as a crisp one has. What is new is that its columns need
 not add up to the node's own class counts. Under `min`, a row that is 0.4 in the node, and half in
 each of two terms, is 0.4 in both children.
 
-Fuzzy-rough dependency needs the rows themselves: see `rough.py`.
+A *criterion* is a function from a `FuzzySplit` to a merit. Those at the end of this file are
+examples to copy. Our choice: as in C4.5, a variable is credited only for its known values.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
-from mlref.backend import Array, array_namespace
-from mlref.criteria import TINY, entropy, per_bit, shares
+from mlref.backend import Array, ArrayLike, array_namespace
+from mlref.criteria import TINY, TOLERANCE, entropy, per_bit, shares
+from mlref.fuzzy.sets import TNorm, minimum
+from mlref.kernels.memberships import Block
 
 
 def fuzzy_table(
-    terms: Array, classes: Array, node: Array = 1.0, t_norm: Array = np.minimum
+    terms: Block | ArrayLike,
+    classes: Block | ArrayLike,
+    node: ArrayLike = 1.0,
+    t_norm: TNorm = minimum,
 ) -> Array:
-    r"""One variable's table, $Z_{vc} = \sum_j T(x_j, \mu_v(j), \mu_c(j))$, for working by hand.
+    r"""The fuzzy count table: each row counts as far as it is in the node AND term AND class.
+
+    $$Z_{vc} = \sum_j T\big(x_j,\ \mu_v(j),\ \mu_c(j)\big)$$
 
     Args:
-        terms: Memberships, shape `(rows, terms)`.
-        classes: Memberships, shape `(rows, classes)`.
+        terms: $\mu_v(j)$, shape `(rows, terms)`. A tree passes a `Block` of many nodes and
+            variables, and gets a table for each.
+        classes: $\mu_c(j)$, shape `(rows, classes)`.
         node: Each row's membership $x_j$ in the node.
         t_norm: $T$.
 
@@ -29,17 +40,20 @@ def fuzzy_table(
         [[0.6 0.4]
          [0.4 0.4]]
     """
-    children = t_norm(np.reshape(node, (-1, 1)), np.asarray(terms))
-    return t_norm(children[:, :, None], np.asarray(classes)[:, None, :]).sum(axis=0)
+    terms, classes = Block.of(terms), Block.of(classes)
+    x = array_namespace(node).asarray(node)
+    in_class = t_norm(x, classes.degree)  # T(x_j, μ_c(j))
+    in_cell = t_norm(in_class[:, None], terms.degree)  # ... AND μ_v(j), for each class and term
+    return terms.totals(in_cell, classes)  # Σ_j
 
 
-def entropy_left(table: Array) -> Array:
+def entropy_left(table: ArrayLike) -> Array:
     """The children's entropies, each weighted by its share of all the children."""
-    table = array_namespace(table).asarray(table)
-    return (shares(table.sum(axis=-1)) * entropy(table)).sum(axis=-1)
+    sizes = array_namespace(table).asarray(table).sum(axis=-1)
+    return (shares(sizes) * entropy(table)).sum(axis=-1)
 
 
-def fuzzy_gain(counts: Array, table: Array) -> Array:
+def fuzzy_gain(counts: ArrayLike, table: ArrayLike) -> Array:
     r"""The node's entropy less that of its children (Umano et al., 1994; Janikow, 1998).
 
     $$\mathrm{Gain} = H(P) - \sum_v \frac{|Z_v|}{\sum_u |Z_u|} H(Z_v)$$
@@ -51,7 +65,7 @@ def fuzzy_gain(counts: Array, table: Array) -> Array:
     return entropy(counts) - entropy_left(table)
 
 
-def extended_gain(table: Array) -> Array:
+def extended_gain(table: ArrayLike) -> Array:
     r"""The gain with the node's counts, too, taken from the table (Wang and Borgelt, 2004).
 
     It is the mutual information of term and class, and so never negative.
@@ -60,11 +74,11 @@ def extended_gain(table: Array) -> Array:
         >>> print(f"{extended_gain([[0.6, 0.4], [0.4, 0.4]]):.4f}")
         0.0072
     """
-    table = array_namespace(table).asarray(table)
-    return fuzzy_gain(table.sum(axis=-2), table)
+    counts = array_namespace(table).asarray(table).sum(axis=-2)
+    return fuzzy_gain(counts, table)
 
 
-def as_ratio(gain: Array, table: Array) -> Array:
+def as_ratio(gain: Array, table: ArrayLike) -> Array:
     """Either gain, divided by the entropy of the children's sizes.
 
     Examples:
@@ -88,7 +102,7 @@ def subsethood(a: Array, b: Array, weights: Array | None = None) -> Array:
     return np.minimum(a, b) @ weights / (a @ weights + TINY)
 
 
-def ambiguity(counts: Array) -> Array:
+def ambiguity(counts: ArrayLike) -> Array:
     r"""How many classes remain possible, in nats (Yuan and Shaw, 1995).
 
     Divide the classes' counts or truth levels by the largest, and sort them so that
@@ -105,9 +119,73 @@ def ambiguity(counts: Array) -> Array:
     falling.sort(axis=-1)
     p = falling / (falling[..., :1] - TINY)
     ln_i = xp.log(xp.arange(1.0, p.shape[-1] + 1))
+    # G = Σ p_i ln i − Σ p_(i+1) ln i
     return (p * ln_i).sum(axis=-1) - (p[..., 1:] * ln_i[:-1]).sum(axis=-1)
 
 
 def ambiguity_left(table: Array, sizes: Array) -> Array:
     """The ambiguity of the children, weighted by their sizes."""
     return (shares(sizes) * ambiguity(table)).sum(axis=-1)
+
+
+# The criteria
+
+
+class FuzzySplit(NamedTuple):
+    """One variable at one node. The arrays have leading axes, so count axes from the end.
+
+    Attributes:
+        table: The fuzzy count table, shape `(..., terms, classes)`.
+        sizes: The total membership of each term's branch, whatever the class.
+        known: The class counts of the node's rows whose value is known.
+        weight: The total of the node's class counts, missing values included.
+        used: Whether the variable is already tested on the path to the node.
+        terms: The memberships that were counted, for a criterion that needs the rows themselves.
+        classes: The same rows' memberships in the classes.
+        t_norm: The AND that counted them.
+        classifiability: What the look-ahead found, if there is one.
+    """
+
+    table: Array
+    sizes: Array
+    known: Array
+    weight: Array
+    used: Array
+    terms: Block
+    classes: Block
+    t_norm: TNorm
+    classifiability: Array | None
+
+    @property
+    def known_share(self) -> Array:
+        """How much of the node has a value."""
+        return self.known.sum(axis=-1) / (self.weight + TINY)
+
+    def has_two_branches_of(self, least: float) -> Array:
+        """Whether at least two branches have this much membership."""
+        return (self.sizes > max(least - TOLERANCE, 0)).sum(axis=-1) >= 2
+
+
+def by_gain(split: FuzzySplit) -> Array:
+    """The fuzzy gain."""
+    return split.known_share * fuzzy_gain(split.known, split.table)
+
+
+def by_gain_ratio(split: FuzzySplit) -> Array:
+    """The fuzzy gain, for each bit of split information."""
+    return as_ratio(by_gain(split), split.table)
+
+
+def by_extended_gain(split: FuzzySplit) -> Array:
+    """Wang and Borgelt's gain."""
+    return split.known_share * extended_gain(split.table)
+
+
+def by_extended_ratio(split: FuzzySplit) -> Array:
+    """Wang and Borgelt's gain, for each bit of split information."""
+    return as_ratio(by_extended_gain(split), split.table)
+
+
+def by_ambiguity(split: FuzzySplit) -> Array:
+    """Yuan and Shaw's: how much less ambiguous the children are than the node."""
+    return split.known_share * (ambiguity(split.known) - ambiguity_left(split.table, split.sizes))

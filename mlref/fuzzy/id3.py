@@ -1,57 +1,109 @@
-"""Fuzzy ID3 (Umano et al., 1994, FUZZ-IEEE; Janikow, 1998, IEEE Trans. SMC-B 28).
+r"""Fuzzy ID3 (Umano et al., 1994, FUZZ-IEEE; Janikow, 1998, IEEE Trans. SMC-B 28).
 
-It is ID3 with three changes.
+It is ID3 on memberships. Each number is first described by overlapping terms (`terms.py`). Then:
 
-1. A number is described by overlapping terms, and a test has a branch for each term.
-2. A row goes down every branch that it partly matches, and counts there by its membership.
-3. A node is hardly ever pure, so thresholds stop the growth.
+1. **Stop.** A node is hardly ever pure, so make a leaf if it is nearly pure, or light.
+2. **Count** the table $Z_{vc} = \sum_j T(x_j, \mu_v(j), \mu_c(j))$ of every variable. Row $j$ has
+   the membership $x_j$ in the node, $\mu_v(j)$ in the term and $\mu_c(j)$ in the class, and the
+   t-norm $T$ is the AND. This is `fuzzy_table` in `criteria.py`.
+3. **Score** each table by the criterion, and **choose** the best variable not yet on the path.
+4. **Divide.** A row goes down every branch, with the membership $T(x_j, \mu_v(j))$ (`growth.py`).
 
-A new row reaches several leaves, and their answers are blended: see `inference.py`.
+A new row reaches several leaves too, and their answers are blended by Janikow's four operators:
 
-Our choices: the default thresholds; C4.5's `min_leaf`, which keeps identifiers out; that a node
-whose variables say nothing about the class is a leaf, as in ID3; and that an empty branch answers
-as its parent would.
+| Operator | Job | Choices |
+|---|---|---|
+| $g_0$ | Matches a value to one branch | Its membership; if missing, $1/n$ of $n$ branches |
+| $g_1$ | Joins the matches on a path into the leaf's strength $s_l$ | A t-norm |
+| $g_2$ | Passes that strength to what the leaf holds | Product or min |
+| $g_3$ | Combines, inside a leaf and then across leaves | All classes or one; all leaves or one |
+
+Our choices: the default thresholds; C4.5's `min_leaf`, which keeps identifiers out; and that a node
+whose variables say nothing about the class is a leaf, as in ID3. A tie between variables goes to
+the first. A piece that meets an empty branch, or that `max_paths` stops, is answered by the node
+that it has reached. A count is not a degree of truth, so $g_2$ applies to a leaf's class shares,
+and the leaf's size multiplies the result. Classes that tie under min are told apart by the product.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Literal, NamedTuple
 
-from mlref.backend import Array
-from mlref.criteria import TOLERANCE, entropy, shares
+import numpy as np
+
+from mlref.backend import Array, array_namespace, to_device, to_host
+from mlref.criteria import TINY, TOLERANCE, entropy, first_best, shares
 from mlref.data import Examples
-from mlref.errors import InputError, no_such, require
-from mlref.fuzzy.criteria import extended_gain
-from mlref.fuzzy.inference import Inference
-from mlref.fuzzy.learner import FuzzyTree
-from mlref.fuzzy.look_ahead import LookAhead
-from mlref.fuzzy.narration.prediction import tell_inference
-from mlref.fuzzy.rough import dependencies
-from mlref.fuzzy.scores import CRITERIA, loses_tie, score_of
-from mlref.fuzzy.search import Measure
-from mlref.fuzzy.sets import t_norm_called
-from mlref.fuzzy.training import Division, FuzzyTrainingSet
-from mlref.old.induction.rules import Attributes, Choice, Reasons, any_reason
-from mlref.working import Working
+from mlref.errors import no_such
+from mlref.fuzzy import criteria, narration
+from mlref.fuzzy.criteria import FuzzySplit
+from mlref.fuzzy.growth import FuzzyRouter, FuzzySplitter, FuzzyTree
+from mlref.fuzzy.refinements import LookAhead, by_dependency
+from mlref.fuzzy.sets import T_NORMS, TNorm, product
+from mlref.induction.growth import Grower, Level
+from mlref.induction.rules import Attributes, Choice, Reasons, any_reason
+from mlref.induction.tree import Tree
+from mlref.kernels.counting import count, minimum_by_group
+from mlref.kernels.entries import Entries
+from mlref.kernels.memberships import (
+    Memberships,
+    TermQuestions,
+    check_pieces,
+    node_sizes,
+    strongest,
+    within_memory,
+)
+from mlref.kernels.routing import Paths
+from mlref.settings import check_parameters, parameter
+from mlref.working import Trace, Working
+
+Criterion = Callable[[FuzzySplit], Array]
+
+CRITERIA: dict[str, Criterion] = {
+    "gain": criteria.by_gain,
+    "gain_ratio": criteria.by_gain_ratio,
+    "extended_gain": criteria.by_extended_gain,
+    "extended_ratio": criteria.by_extended_ratio,
+    "ambiguity": criteria.by_ambiguity,
+    "rough": by_dependency,
+}
+"""To try another, add it here, or pass the function itself as `criterion=`."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Inference:
+    r"""The operators. The defaults are Umano's: $\mathrm{score}_c = \sum_l s_l\, p_{lc}$."""
+
+    g1: str = parameter("product", "The AND of the matches on a path.", choices=T_NORMS)
+    g2: Literal["product", "min"] = parameter(
+        "product", "How a strength passes to a leaf's shares."
+    )
+    leaf: Literal["shares", "counts"] = parameter(
+        "shares", "What a leaf holds of each class. With counts, its size matters."
+    )
+    inside: Literal["all", "majority"] = parameter("all", "Which of a leaf's classes have a say.")
+    across: Literal["sum", "best"] = parameter(
+        "sum", "Whether to sum over all the leaves, or only over the strongest."
+    )
+
+    def __post_init__(self) -> None:
+        check_parameters(self)
+
+
+class Score(NamedTuple):
+    """How fuzzy ID3 judges a split. The highest `merit` wins."""
+
+    merit: Array
+    tie_break: Array
+    used: Array
+    possible: Array
+    tells: Array
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class FuzzyID3(FuzzyTree):
     """Umano's fuzzy ID3: memberships multiply, and a leaf holds its class shares.
-
-    It also takes the settings of `FuzzyTree`.
-
-    Attributes:
-        criterion: `"gain"`, `"gain_ratio"`, `"extended_gain"`, `"extended_ratio"`, `"ambiguity"`
-            or `"rough"`.
-        t_norm: The AND of growing: `"product"`, `"min"` or `"lukasiewicz"`.
-        purity: A node is a leaf once one class has this share of it.
-        min_leaf: A test needs two branches with at least this total membership.
-        min_weight: A node with less total membership than this is a leaf.
-        min_entropy: So is one with less entropy than this.
-        look_ahead: How much the children's classifiability adds to the criterion (1 is usual).
-        inference: How the leaves' answers are blended.
 
     Examples:
         >>> iris = mlref.datasets.load("iris")
@@ -64,80 +116,113 @@ class FuzzyID3(FuzzyTree):
         The tree reaches its depth limit (max_depth=1).
     """
 
-    criterion: str = "gain"
-    t_norm: str = "product"
-    purity: float = 0.99
-    min_leaf: float = 2.0
-    min_weight: float = 2.0
-    min_entropy: float = 0.0
-    look_ahead: float = 0.0
-    inference: Inference = Inference()
+    criterion: str | Criterion = parameter(
+        "gain",
+        "What judges a split. In Python, also a function of a `FuzzySplit`.",
+        choices=CRITERIA,
+    )
+    t_norm: str = parameter("product", "The AND that is used in growing.", choices=T_NORMS)
+    purity: float = parameter(
+        0.99, "A node is a leaf once one class has this share of it.", above=0, at_most=1
+    )
+    min_leaf: float = parameter(
+        2.0, "A test needs two branches with this total membership.", at_least=0, at_most=1e100
+    )
+    min_weight: float = parameter(
+        2.0, "A node with less total membership than this is a leaf.", at_least=0, at_most=1e100
+    )
+    min_entropy: float = parameter(
+        0.0, "A node with less entropy than this is a leaf.", at_least=0, at_most=1e100
+    )
+    look_ahead: float = parameter(
+        0.0, "The weight of the children's classifiability; 1 is usual.", at_least=0, at_most=1e100
+    )
+    inference: Inference = parameter(
+        Inference(), "How the leaves' answers are blended.", such_as="an Inference()"
+    )
 
     name = "Fuzzy ID3"
 
-    def settled(self, counts: Array, sizes: Array, depth: int) -> Reasons:
+    def _fit(self, training: Examples, trace: Trace | None) -> None:
+        data = self.fuzzified(training)
+        T = T_NORMS[self.t_norm]
+        router = FuzzyRouter(data=data, t_norm=T, shares_missing=True, max_paths=self.max_paths)
+        look_ahead = LookAhead(data, T) if self.look_ahead else None
+        grower = Grower(
+            data.rows(),
+            stop=self.stops,
+            splitter=FuzzySplitter(router=router, look_ahead=look_ahead),
+            score=self.score_split,
+            choose=self.choose,
+            router=router,
+            trace=narration.CriterionTrace(trace, self, training) if trace else None,
+        )
+        self.tree_ = self.grown(grower)
+
+    def stops(self, level: Level) -> Reasons:
         """Umano's two thresholds, and Janikow's."""
-        share = shares(counts).max(axis=-1)
+        is_too_deep = self.max_depth is not None and level.depth >= self.max_depth
+        share = shares(level.counts).max(axis=-1)
+        size = node_sizes(level.rows)  # Σ_j x_j
         return {
+            "it is at the depth limit": np.full(len(size), is_too_deep),
             f"one class has at least {self.purity:.4g} of it": share >= self.purity - TOLERANCE,
-            "its membership is below min_weight": sizes < self.min_weight - TOLERANCE,
-            "its entropy is below min_entropy": entropy(counts) < self.min_entropy - TOLERANCE,
+            "its membership is below min_weight": size < self.min_weight - TOLERANCE,
+            "its entropy is below min_entropy": entropy(level.counts)
+            < self.min_entropy - TOLERANCE,
         }
 
-    def score_split(self, split: Any) -> Any:
-        """The criterion's figures, of which the last decides."""
-        figures = CRITERIA[self.criterion](split)
-        tells = split.known_share * extended_gain(split.table) >= TOLERANCE
-        if self.look_ahead:
-            *_, merit = figures.values()
-            texture = split.figures["classifiability"]
-            figures |= {"classifiability": texture, "total": merit + self.look_ahead * texture}
-            tells |= texture > 0
-        possible = split.has_two_branches_of(self.min_leaf)
-        return score_of(used=split.figures["used"], possible=possible, tells=tells, **figures)
+    def by_criterion(self, split: FuzzySplit) -> Array:
+        """What the criterion says of a split."""
+        return (self.criterion if callable(self.criterion) else CRITERIA[self.criterion])(split)
 
-    def choose(self, score: Any, attributes: Attributes) -> Choice:
-        """The unused variable with the highest score."""
+    def score_split(self, split: FuzzySplit) -> Score:
+        """The criterion, plus any reward for what lies ahead."""
+        merit = self.by_criterion(split)
+        tells = criteria.by_extended_gain(split) >= TOLERANCE  # term and class are not independent
+        if split.classifiability is not None:
+            merit = merit + self.look_ahead * split.classifiability
+            tells |= split.classifiability > 0
+        tie_break = criteria.by_gain(split) if self.criterion == "rough" else merit
+        return Score(merit, tie_break, split.used, split.has_two_branches_of(self.min_leaf), tells)
+
+    def choose(self, score: Score, attributes: Attributes) -> Choice:
+        """The unused variable with the highest merit."""
         unless = {
             "it is already tested on this path": score.used,
             "it does not fill two branches": ~score.possible,
             "it says nothing about the class": ~score.tells,
         }
-        if score._fields[-1] == "dependency":  # on noisy data it is often 0 for every variable
-            unless["another with the same dependency gains more"] = loses_tie(
-                score.dependency, score.gain, out=any_reason(unless)
-            )
-        return Choice(best=score[-1], unless=unless)
-
-    def measures(self, data: FuzzyTrainingSet) -> Mapping[str, Measure]:
-        """The two figures that a table does not give."""
-        measures: dict[str, Measure] = {}
-        if self.criterion == "rough":
-            measures["dependency"] = partial(dependencies, data)
-        if self.look_ahead:
-            measures["classifiability"] = LookAhead(data).textures
-        return measures
-
-    @property
-    def division(self) -> Division:
-        """A missing value matches each of n branches by 1/n."""
-        return Division(t_norm_called(self.t_norm), True, self.max_paths)
+        if self.criterion == "rough" and not self.look_ahead:  # on noisy data it is often all 0
+            unless["another with the same dependency gains more"] = _loses_tie(score, unless)
+        return Choice(best=score.merit, unless=unless)
 
     def _probabilities(self, cells: Array) -> Array:
-        return self.inference.probabilities(self.tree_, self.vocabulary_, self.max_paths, cells)
+        """Each row's scores, scaled to add up to 1. If they are all 0, the root answers."""
+        descent = FuzzyDescent(self.tree_, self.inference, self.max_paths)
+        scores = within_memory(partial(self._scores, descent), cells, len(self.header_.classes))
+        scores[~scores.any(axis=1)] = self.tree_.evidence(0)
+        return shares(scores)
+
+    def _scores(self, descent: "FuzzyDescent", cells: Array) -> Array:
+        ends = descent.ends(Memberships(self.vocabulary_.fuzzify(cells)))
+        scores = descent.scores(ends, len(cells), T_NORMS[self.inference.g2])
+        if self.inference.g2 == "min":  # it gives the same to every class whose share is above s_l
+            scores = break_ties(scores, descent.scores(ends, len(cells), product))
+        return scores
 
     def _explain_row(self, cells: Array) -> Working:
-        return tell_inference(self.inference, self.tree_, self.vocabulary_, self.max_paths, cells)
+        descent = FuzzyDescent(self.tree_, self.inference, self.max_paths)
+        ends = descent.ends(Memberships(self.vocabulary_.fuzzify(cells)))
+        scores = descent.scores(ends, 1, T_NORMS[self.inference.g2])[0]
+        answer = self._probabilities(cells)[0]
+        return narration.inference(self, cells, descent, ends, scores, answer)
 
-    def _check(self, training: Examples) -> None:
-        super()._check(training)
-        if self.criterion not in CRITERIA:
-            raise no_such("criterion", self.criterion, CRITERIA)
-        require("purity", self.purity, above=0, at_most=1)
-        for name in ("min_leaf", "min_weight", "min_entropy", "look_ahead"):
-            require(name, getattr(self, name), at_least=0, at_most=1e100)
-        if not isinstance(self.inference, Inference):
-            raise InputError(f"inference must be an Inference(), not {self.inference!r}.")
+    def validate(self, training: Examples) -> None:
+        """Also refuse weights that add up to too little for any test."""
+        super().validate(training)
+        if not (isinstance(self.criterion, str) or callable(self.criterion)):
+            raise no_such("choice of criterion called", self.criterion, CRITERIA)
         least = max(self.min_weight, 2 * self.min_leaf) - TOLERANCE
         training.check_weights_count_cases(least, "min_weight and two branches of min_leaf")
 
@@ -152,3 +237,90 @@ class Janikow(FuzzyID3):
     inference: Inference = Inference(g1="min", leaf="counts")
 
     name = "Janikow's fuzzy ID3"
+
+
+class FuzzyDescent:
+    """Takes rows down a finished tree, and blends the answers of the leaves that they reach.
+
+    Attributes:
+        p: The class shares $p_{lc}$ of each node.
+        size: The $n_l$ that multiplies them. An inner node has the size of its average leaf.
+    """
+
+    def __init__(self, tree: Tree, inference: Inference, max_paths: int | None) -> None:
+        self.inference, self.max_paths = inference, max_paths
+        self.questions, self.paths = TermQuestions(tree.tests), Paths(tree)
+        self.n_children = to_device(tree.n_children)
+        self.n_siblings = to_device(tree.n_children[tree.parent])
+
+        p = shares(tree.evidence())
+        if inference.inside == "majority":  # g3, inside a leaf
+            p = p * (np.arange(p.shape[1]) == first_best(p)[:, None])
+        size = np.ones(len(tree))
+        if inference.leaf == "counts":
+            size = tree.sum_over_leaves(tree.counts.sum(axis=1)) / tree.sum_over_leaves(size)
+        self.p, self.size = to_device(p), to_device(size)
+
+    def ends(self, rows: Memberships) -> Entries:
+        """The nodes where the rows end. Each entry's weight is its strength $s_l$."""
+        g1 = T_NORMS[self.inference.g1]
+        entries = Entries.at_root(rows.term.T)
+        whole = array_namespace(self.size).ones(len(self.size))
+        ended = []
+        while True:
+            is_strong = strongest(entries, rows.n_rows, self.max_paths)
+            goes_on = is_strong & ~self.paths.is_leaf.take(entries.node)
+            ended.append(entries.where(~goes_on))
+            entries = entries.where(goes_on)
+            if not entries:
+                return Entries.join(ended)
+            if rows.n_rows > 1:  # if there are too many, fewer rows will be taken at a time
+                check_pieces(sum(map(len, ended)) + int(self.n_children.take(entries.node).sum()))
+
+            # g0 is the match with a branch, and g1 joins it to the matches above.
+            known, branch, match, missing = self.questions.put(entries, rows)
+            entries, stranded = self.paths.follow(known.weighing(g1(known.weights, match)), branch)
+            if stranded:  # its branch is empty, so this node answers for it
+                ended.append(stranded)
+
+            # A missing value matches each of the n branches by 1/n.
+            if missing:
+                copies = self.paths.shared_out(missing, whole)
+                match = 1 / self.n_siblings.take(copies.node)
+                entries = Entries.join([entries, copies.weighing(g1(copies.weights, match))])
+
+    def answering(self, ends: Entries, n_rows: int) -> Entries:
+        """$g_3$, across the leaves: all have a say, or each row's strongest and any that tie."""
+        if self.inference.across == "sum":
+            return ends
+        best = -minimum_by_group(ends.row, n_rows, -ends.weights)
+        return ends.where(ends.weights >= best.take(ends.row) * (1 - TOLERANCE))
+
+    def scores(self, ends: Entries, n_rows: int, g2: TNorm) -> Array:
+        """The score of each class for each row, shape `(rows, classes)`."""
+        ends = self.answering(ends, n_rows)
+        s, n = ends.weights, self.size.take(ends.node)
+        # score_c = Σ_l n_l × g2(s_l, p_lc)
+        scores = [count([ends.row], [n_rows], n * g2(s, p_c[ends.node])) for p_c in self.p.T]
+        return to_host(array_namespace(s).stack(scores, axis=1))
+
+
+def break_ties(scores: Array, evidence: Array) -> Array:
+    """Classes that tie for a row's highest score keep it in proportion to other `evidence`.
+
+    Examples:
+        >>> print(break_ties(np.array([[0.6, 0.6, 0.2]]), np.array([1, 2, 7])))
+        [[0.3 0.6 0.2]]
+    """
+    tied = scores >= scores.max(axis=1, keepdims=True) * (1 - TOLERANCE)
+    most = (evidence * tied).max(axis=1, keepdims=True)
+    return np.where(tied & (most > 0), scores * (evidence * tied / (most + TINY)), scores)
+
+
+def _loses_tie(score: Score, out: Reasons) -> Array:
+    """Which variables tie for the highest merit among those left, but lose on `tie_break`."""
+    xp = array_namespace(score.merit)
+    merit = xp.where(any_reason(out), -xp.inf, score.merit)
+    tied = merit >= merit.max(axis=-1, keepdims=True) - TOLERANCE
+    best = xp.where(tied, score.tie_break, -xp.inf).max(axis=-1, keepdims=True)
+    return tied & (score.tie_break < best)

@@ -22,7 +22,7 @@ def G(counts):
 
 
 class Plain:
-    """`variables` holds a table of rows by terms for each variable, with NaN rows for gaps."""
+    """`variables` holds a table of rows by terms for each variable, with NaN if missing."""
 
     def __init__(self, variables, classes, weights, model):
         self.variables, self.classes, self.weights, self.model = variables, classes, weights, model

@@ -7,12 +7,18 @@ from pytest import approx
 import mlref
 from mlref.criteria import entropy
 from mlref.fuzzy import FuzzyID3, Inference, Janikow, Trapezoid, Triangle, Variable, YuanShaw
-from mlref.fuzzy.centres import c_means, kohonen
 from mlref.fuzzy.criteria import ambiguity, as_ratio, extended_gain, fuzzy_gain, fuzzy_table
-from mlref.fuzzy.look_ahead import classifiability, co_occurrence
-from mlref.fuzzy.merging import merged_branches, similarity
-from mlref.fuzzy.rough import dependency
-from mlref.old.induction.entries import Entries
+from mlref.fuzzy.id3 import FuzzyDescent
+from mlref.fuzzy.refinements import (
+    classifiability,
+    co_occurrence,
+    dependency,
+    merged_branches,
+    similarity,
+)
+from mlref.fuzzy.sets import T_NORMS
+from mlref.fuzzy.terms import c_means, kohonen
+from mlref.kernels.entries import Entries
 from mlref.trees import sketch
 
 SPORTS = mlref.datasets.load("sports")
@@ -26,7 +32,7 @@ def scores(model, field, where="At the root"):
 def blend(inference, strengths):
     tree = sketch(("a", [3, 1], [1, 4])).tree_
     ends = Entries(np.array([1, 2]), np.array([0, 0]), np.array(strengths))
-    return inference.scores(ends, inference.held(tree), 1)[0]
+    return FuzzyDescent(tree, inference, None).scores(ends, 1, T_NORMS[inference.g2])[0]
 
 
 def test_janikows_inference():
@@ -43,7 +49,7 @@ def test_umanos_inference():
 
 
 @pytest.mark.parametrize(
-    ("settings", "expected"),
+    ("parameters", "expected"),
     [
         ({"g2": "min"}, [0.6 + 0.2, 0.25 + 0.3]),
         ({"g2": "min", "leaf": "counts"}, [4 * 0.6 + 5 * 0.2, 4 * 0.25 + 5 * 0.3]),
@@ -51,8 +57,8 @@ def test_umanos_inference():
         ({"across": "best", "leaf": "counts"}, [0.6 * 3, 0.6 * 1]),
     ],
 )
-def test_the_other_operators(settings, expected):
-    assert blend(Inference(**settings), [0.6, 0.3]) == approx(expected)
+def test_the_other_operators(parameters, expected):
+    assert blend(Inference(**parameters), [0.6, 0.3]) == approx(expected)
 
 
 def test_the_best_leaf_is_the_strongest_however_narrowly_and_equals_share_the_answer():
@@ -109,8 +115,8 @@ def test_ambiguities_on_the_sports_table(alpha, where, own, expected):
         assert figure is None or found == approx(figure, **FOUR_PLACES)
 
 
-def rules(**settings):
-    text = str(YuanShaw(**settings).fit(SPORTS.X, SPORTS.y).rules_)
+def rules(**parameters):
+    text = str(YuanShaw(**parameters).fit(SPORTS.X, SPORTS.y).rules_)
     for words in ("if ", "Temperature is ", "Outlook is ", "Wind is ", "Plan is ", "truth "):
         text = text.replace(words, "")
     return text.splitlines()
@@ -134,7 +140,7 @@ def test_the_rules_miss_cases_2_and_8_and_tie_on_16():
     model = YuanShaw().fit(SPORTS.X, SPORTS.y)
     assert (np.flatnonzero(model.predict(SPORTS.X) != SPORTS.y) + 1).tolist() == [2, 8]
     assert model.explain(SPORTS.X[15]).values["scores"].tolist() == [0.5, 0.5, 0]
-    assert model.explain({}).values["scores"].tolist() == [1, 1, 1]  # a gap meets every condition
+    assert model.explain({}).values["scores"].tolist() == [1, 1, 1]  # all conditions are met
 
 
 def test_kohonens_centres_and_their_terms():

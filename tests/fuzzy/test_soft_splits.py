@@ -12,14 +12,14 @@ from scipy.optimize import least_squares
 from sklearn.tree import DecisionTreeRegressor
 
 import mlref
-from mlref.criteria import information_gain
+from mlref.criteria import TOLERANCE, information_gain
 from mlref.data import Attribute, Table, examples
 from mlref.display import charts
-from mlref.fuzzy.soft import PengFlach, SoftTree
-from mlref.fuzzy.soft.peng_flach import ramp_table
-from mlref.fuzzy.soft.pruning import collapses, held_out_weights
-from mlref.fuzzy.soft.tuning import Sample, backfit, refit
-from mlref.fuzzy.soft.widths import Targets
+from mlref.fuzzy import PengFlach, SoftTree
+from mlref.fuzzy.soft.peng_flach import left_weight
+from mlref.fuzzy.soft.soft_tree import Targets
+from mlref.fuzzy.soft.tuning import Sample, backfit, collapses, held_out_weights, refit
+from mlref.induction.rules import Choice
 from mlref.pruning import MEstimate, ReducedError
 from mlref.trees import C45, CART, ID3
 from tests.generate import random_table
@@ -47,15 +47,15 @@ def memberships(node, cells, weight=1.0):
     if node.threshold is not None:
         left = np.clip(0.5 - (value - node.threshold) / width, 0, 1) if width else None
         left = value <= node.threshold if left is None else left
-        parts, unknown = [left, 1 - left], np.isnan(value)
+        parts, missing = [left, 1 - left], np.isnan(value)
     else:
         groups = subsets or [[v] for v in range(len(node.attribute.labels))]
         parts = [np.isin(value, group) for group in groups]
-        unknown = ~np.any(parts, axis=0)
+        missing = ~np.any(parts, axis=0)
     family = [(part, child) for part, (_, child) in zip(parts, node.branches, strict=True) if child]
     total = sum(child.weight for _, child in family)
     for part, child in family:
-        yield from memberships(child, cells, weight * np.where(unknown, child.weight / total, part))
+        yield from memberships(child, cells, weight * np.where(missing, child.weight / total, part))
 
 
 def output(root, cells):
@@ -66,7 +66,14 @@ def output(root, cells):
 def test_the_weather_table_at_a_soft_cut():
     weather = mlref.datasets.load("weather-numeric")
     temperature, no = weather.X["temperature"], (weather.y == "no") * 1
-    soft, crisp = (ramp_table(temperature, no, 71.5, width) for width in (4, 0))
+
+    def table(width):
+        before, on_ramp = temperature < 71.5 - width / 2, abs(temperature - 71.5) < width / 2
+        sums = (np.bincount(no, each) for each in (before, on_ramp, on_ramp * temperature))
+        left = left_weight(*sums, 71.5, width)
+        return np.array([left, np.bincount(no) - left])
+
+    soft, crisp = table(4), table(0)
     assert soft.tolist() == [[4.25, 2], [4.75, 3]]
     assert information_gain([soft, crisp]) == pytest.approx([0.0035, 0.0013], abs=5e-5)
 
@@ -97,8 +104,8 @@ def best_soft_cut(value, y, weight, deviations, min_leaf):
 
 @settings(max_examples=10)
 @given(seeds, st.sampled_from([0.2, 0.5, 3]), st.sampled_from([0, 0.15]), st.booleans())
-def test_every_node_has_the_cut_of_greatest_fuzzy_gain(seed, width, gaps, weighted):
-    X, y = random_table(seed, 50, [None] * 2, classes=3, gaps=gaps, weighted=weighted)
+def test_every_node_has_the_cut_of_greatest_fuzzy_gain(seed, width, missing, weighted):
+    X, y = random_table(seed, 50, [None] * 2, classes=3, gaps=missing, weighted=weighted)
     data = examples(X, y)
     model = PengFlach(width=width, pruning=None, max_depth=4).fit(X, y)
     for node, weight in memberships(model.root_, X.cells, data.weights):
@@ -117,13 +124,12 @@ def test_every_node_has_the_cut_of_greatest_fuzzy_gain(seed, width, gaps, weight
 def test_no_width_gives_the_crisp_tree(name, width):
     data = mlref.datasets.load(name)
     soft = PengFlach(width=width, pruning=None, min_leaf=1).fit(data.X, data.y).tree_
-    crisp = ID3Numeric(criterion="entropy", pruning=None).fit(data.X, data.y).tree_
+    grower = CART(criterion="entropy").grower(examples(data.X, data.y).on_backend().rows())
+    grower.splitter.thresholds = grower.splitter.thresholds._replace(tolerance=TOLERANCE)
+    grower.choose = lambda score, _: Choice(score.gain, {"impossible": ~score.possible})
+    crisp = grower.tree(pruning=None)
     np.testing.assert_array_equal(soft.tests.column, crisp.tests.column)
     np.testing.assert_array_equal(soft.tests.threshold, crisp.tests.threshold)
-
-
-class ID3Numeric(CART):
-    tolerance = ID3.tolerance
 
 
 def test_on_nominal_attributes_it_is_id3():
@@ -178,8 +184,8 @@ def test_a_regression_split_is_carts_and_then_the_best_width():
     assert error(root.width) <= min(map(error, np.linspace(0.05, 6, 120))) + 1e-3
 
 
-def grown(X, y, **settings):
-    return SoftTree(held_out=0, tuning=None, **settings).fit(X, y)
+def grown(X, y, **parameters):
+    return SoftTree(held_out=0, tuning=None, **parameters).fit(X, y)
 
 
 def with_ramps(model, ramps):
@@ -313,8 +319,8 @@ def odd_tables():
         "one row": ([[1.0]], ["a"]),
         "one class": (X, ["a"] * 60),
         "constant": (np.ones((60, 1)), y),
-        "all gaps": (np.c_[X, np.full(60, np.nan)], y),
-        "nothing but gaps": (np.full((60, 1), np.nan), y),
+        "a column of missing values": (np.c_[X, np.full(60, np.nan)], y),
+        "nothing but missing values": (np.full((60, 1), np.nan), y),
         "the largest numbers": (np.tanh(X) * 1.79e308, y),
         "the smallest numbers": (np.round(X * 3) * 5e-324, y),
         "neighbouring numbers": (1 + np.round(X * 3) * 2.0**-52, y),
@@ -355,7 +361,7 @@ def test_an_identifier_is_ignored(learner):
         (SoftTree(tuning="backfitting"), "Did you mean 'backfit'"),
     ],
 )
-def test_bad_settings(model, message):
+def test_bad_parameters(model, message):
     with pytest.raises(mlref.InputError, match=message):
         model.fit(*slanted(20))
 
@@ -379,9 +385,9 @@ def test_cupy_gives_numpys_model(learner, max_paths, cupy):
 
 @BOTH
 def test_transfers_follow_levels_and_not_nodes(learner, stand_in):
-    settings = {"tuning": None, "held_out": 0} if learner is SoftTree else {"pruning": None}
+    parameters = {"tuning": None, "held_out": 0} if learner is SoftTree else {"pruning": None}
     with mlref.use_backend("cupy"):
-        model = learner(max_depth=7, **settings).fit(*slanted(3000))
+        model = learner(max_depth=7, **parameters).fit(*slanted(3000))
     assert model.n_nodes_ > 80 and stand_in.traffic["to host"] < 15 * 8
 
 

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from pytest import approx
 
 import mlref
+from mlref.criteria import gini, impurity_decrease
 from mlref.display.fuzzy_charts import membership_functions
 from mlref.evaluation import cross_validate
 from mlref.fuzzy import (
@@ -24,11 +25,11 @@ from mlref.fuzzy import (
     Variable,
     YuanShaw,
     fuzzy_class,
-    paths,
 )
-from mlref.fuzzy.centres import METHODS, c_means
-from mlref.fuzzy.scores import CRITERIA
-from mlref.fuzzy.training import FuzzyTrainingSet
+from mlref.fuzzy.growth import FuzzyRouter
+from mlref.fuzzy.id3 import CRITERIA
+from mlref.fuzzy.terms import CENTRES, c_means
+from mlref.kernels import memberships
 from mlref.pruning import CostComplexity, ErrorBased, MinimumError, ReducedError
 from mlref.trees import ID3
 from tests.fuzzy.plain import Plain, answer, assert_same_tree, dense
@@ -39,10 +40,10 @@ IRIS, SPORTS = mlref.datasets.load("iris"), mlref.datasets.load("sports")
 NO_THRESHOLDS = {"purity": 1, "min_leaf": 0, "min_weight": 0}
 
 
-def random_memberships(random, rows, terms, gaps=0.0):
+def random_memberships(random, rows, terms, missing=0.0):
     degrees = random.random((rows, terms)) * (random.random((rows, terms)) < 0.6)
     degrees[np.arange(rows), random.integers(terms, size=rows)] = random.uniform(0.6, 1, rows)
-    degrees[random.random(rows) < gaps] = np.nan
+    degrees[random.random(rows) < missing] = np.nan
     return degrees
 
 
@@ -54,10 +55,10 @@ def random_memberships(random, rows, terms, gaps=0.0):
     *[st.booleans()] * 3,
 )
 def test_the_tree_and_its_answers_are_the_recursions(
-    seed, criterion, t_norm, gaps, fuzzy, weighted
+    seed, criterion, t_norm, missing, fuzzy, weighted
 ):
     random, rows = np.random.default_rng(seed), 40
-    variables = [random_memberships(random, rows, terms, 0.15 * gaps) for terms in (2, 3, 3)]
+    variables = [random_memberships(random, rows, terms, 0.15 * missing) for terms in (2, 3, 3)]
     X = {f"v{v}:t{t}": mu for v, terms in enumerate(variables) for t, mu in enumerate(terms.T)}
     X["crisp"] = random.permutation(np.arange(rows) % 3).astype(str).astype(object)
     variables.append(np.eye(3)[X["crisp"].astype(int)])
@@ -85,12 +86,23 @@ def test_with_crisp_memberships_it_is_id3(seed, t_norm):
     assert FuzzyID3(t_norm=t_norm, **NO_THRESHOLDS).fit(columns, y).to_text() == crisp.to_text()
 
 
+def test_a_function_serves_as_the_criterion():
+    def by_gini(split):
+        return impurity_decrease(split.table, gini)
+
+    weather, model = mlref.datasets.load("weather"), FuzzyID3(criterion=by_gini)
+    root = model.fit_explained(weather.X, weather.y)["At the root"]
+    assert root.values["merit"] == approx([0.116, 0.019, 0.092, 0.031], abs=5e-4)
+    assert "Test outlook: it has the highest merit, 0.116." in root.to_text()
+    assert model.score(weather.X, weather.y) == 1
+
+
 @pytest.mark.parametrize("learner", [FuzzyID3, Janikow, YuanShaw, FuzzyRules])
 def test_the_defaults_learn_from_a_raw_table(learner):
     assert cross_validate(learner(), IRIS.X, IRIS.y, folds=3).accuracy > 0.85
 
 
-@pytest.mark.parametrize("centres", METHODS)
+@pytest.mark.parametrize("centres", CENTRES)
 def test_centres_find_three_heaps_whatever_the_unit(centres):
     y = np.arange(300) % 3
     x = np.array([0, 10, 20])[y] + np.random.default_rng(0).normal(size=300)
@@ -100,7 +112,7 @@ def test_centres_find_three_heaps_whatever_the_unit(centres):
         assert np.array([low.c, medium.b, high.b]) / unit == approx([0, 10, 20], abs=1.5)
 
 
-@pytest.mark.parametrize("centres", METHODS)
+@pytest.mark.parametrize("centres", CENTRES)
 @pytest.mark.parametrize("rows", [200, 20_000])
 def test_a_rare_flag_keeps_its_own_term(centres, rows):
     flag = (np.arange(rows) < 6) * 1
@@ -152,7 +164,7 @@ def test_too_many_pieces_are_refused_and_max_paths_is_a_stated_remedy(learner, m
     X, y = random_table(0, 200, [None] * 4, gaps=0.2, distinct=1000)
     exact = learner().fit(X, y)
     answers = exact.predict_proba(X)
-    monkeypatch.setattr(paths, "MAX_PIECES", 220)
+    monkeypatch.setattr(memberships, "MAX_PIECES", 220)
     assert exact.predict_proba(X) == approx(answers)  # a few rows at a time
     with pytest.raises(mlref.InputError, match=r"over 220 pieces.*max_paths=8"):
         learner().fit(X, y)
@@ -167,10 +179,10 @@ def test_rules_state_the_limits_of_their_tree():
     assert "max_paths=2" in text and "max_depth" not in text
 
 
-@pytest.mark.parametrize("setting", [{}, {"max_paths": 8}, {"t_norm": "lukasiewicz"}], ids=str)
-def test_merging_where_a_term_has_no_child_of_its_own(setting):
+@pytest.mark.parametrize("option", [{}, {"max_paths": 8}, {"t_norm": "lukasiewicz"}], ids=str)
+def test_merging_where_a_term_has_no_child_of_its_own(option):
     data = mlref.datasets.load("diabetes")
-    model = Janikow(merge=0.8, **setting).fit(data.X, data.y)
+    model = Janikow(merge=0.8, **option).fit(data.X, data.y)
     tree, inner = model.tree_, np.flatnonzero(~model.tree_.is_leaf)
     branches = [len(tree.tests.subsets[node] or range(5)) for node in tree.parent[1:]]
     assert any(tree.tests.subsets[inner]) and (tree.branch[1:] < branches).all()
@@ -191,14 +203,14 @@ def test_under_min_the_commoner_class_of_the_leaves_wins(g1, leaf, across):
 
 
 def test_a_level_holds_at_most_max_paths_entries_for_each_row(monkeypatch):
-    most, divide = [], FuzzyTrainingSet.divide
+    most, divide = [], FuzzyRouter.divide
 
-    def watched(self, entries, tests):
-        parent, branch, below = divide(self, entries, tests)
-        most.append(np.bincount(below.row).max())
-        return parent, branch, below
+    def watched(self, level, tests):
+        below = divide(self, level, tests)
+        most.append(np.bincount(below.rows.entries.row).max())
+        return below
 
-    monkeypatch.setattr(FuzzyTrainingSet, "divide", watched)
+    monkeypatch.setattr(FuzzyRouter, "divide", watched)
     X, y = random_table(0, 300, [None] * 9, gaps=0.1, distinct=1000)
     model = FuzzyID3(terms=2, max_paths=4).fit(X, y)
     assert len(most) > 5 and max(most) == 4
@@ -234,7 +246,7 @@ def test_the_texture_is_that_of_a_loop_over_pairs():
 
 
 @pytest.mark.parametrize(
-    "setting",
+    "option",
     [
         {"purity": 0.8},
         {"min_weight": 20},
@@ -245,8 +257,8 @@ def test_the_texture_is_that_of_a_loop_over_pairs():
     ],
 )
 @pytest.mark.parametrize("learner", [FuzzyID3, Janikow])
-def test_each_way_to_keep_a_tree_small(learner, setting):
-    whole, small = (learner(**s).fit(IRIS.X, IRIS.y) for s in ({}, setting))
+def test_each_way_to_keep_a_tree_small(learner, option):
+    whole, small = (learner(**s).fit(IRIS.X, IRIS.y) for s in ({}, option))
     assert 2 < small.n_leaves_ < whole.n_leaves_ and small.score(IRIS.X, IRIS.y) > 0.9
 
 
@@ -278,7 +290,8 @@ def test_a_value_that_no_term_covers_is_in_the_nearest(learner):
         (FuzzyID3(), [[1], [2]], [[0, 1], [-0.5, 1]], "row 2 of the class"),
         (FuzzyID3(variables=[Variable.around("agee", [1])]), {"age": [1]}, [0], "mean 'age'"),
         (FuzzyID3(pruning=ReducedError()), [[1]], [0], "counts alone"),
-        (FuzzyID3(t_norm="max"), [[1]], [0], "t-norm 'max'"),
+        (FuzzyID3(t_norm="max"), [[1]], [0], "t_norm called 'max'"),
+        (FuzzyID3(criterion=3), [[1]], [0], "criterion called 3"),
         (FuzzyID3(look_ahead=1), np.arange(40_000)[:, None], [0, 1] * 20_000, "every pair"),
     ],
 )

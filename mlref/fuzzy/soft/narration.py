@@ -1,7 +1,6 @@
 """The workings of the soft learners. What they share with crisp trees is told by the grower."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import replace
 
 import numpy as np
@@ -9,42 +8,51 @@ import numpy as np
 from mlref.backend import Array
 from mlref.criteria import first_best
 from mlref.data import Header
-from mlref.fuzzy.soft.model import NumberNode, RampNode
-from mlref.fuzzy.soft.pruning import Collapses
-from mlref.old.induction.growth import Level
-from mlref.old.induction.narration.growth import GrowthLog
-from mlref.old.induction.narration.log import Log
-from mlref.old.induction.narration.phrases import place
-from mlref.old.induction.node import value_text
-from mlref.working import Figures, Formula, Step, Working, abridged, decimal
+from mlref.fuzzy.soft.ramps import NumberNode, RampNode, RampRouter
+from mlref.fuzzy.soft.tuning import Collapses
+from mlref.induction.growth import Level
+from mlref.induction.narration import MOST_ROWS, GrowthTrace, place
+from mlref.induction.node import value_text
+from mlref.induction.tree import Tree
+from mlref.working import Figures, Formula, Step, Trace, Working, abridged, decimal
 
-MOST_ROWS = 20
 MOST_TREES = 3
 """How many classes' trees have their fit told."""
 
 
-def _told(log: GrowthLog | None, level: Level, mask: Array) -> Iterator[tuple[int, list[Step]]]:
+def _told(trace: GrowthTrace, level: Level, mask: Array) -> Iterator[tuple[int, list[Step]]]:
     """Those of a level's marked nodes whose search is shown, and their steps so far."""
-    if log and level.depth < log.depth:
+    if level.depth < trace.depth:
         for node in np.flatnonzero(mask).tolist():
-            if steps := log.steps_of(level.start + node):
+            if steps := trace.steps_of(node):
                 yield node, steps
 
 
-def tell_widths(log: GrowthLog | None, level: Level, width: Array, deviations: float) -> None:
-    """Say where the widths of Peng and Flach's ramps came from."""
-    for node, steps in _told(log, level, width > 0):
-        product = f"{deviations:g} × {width[node] / deviations:.4g}"
-        why = "A row on the ramp counts partly on each side, so the counts above are fractions."
-        ramp = Formula("width, from the standard deviation", [product], width[node])
-        steps.append(Working("The ramp", [ramp, why], {"width": width[node]}))
+class RampTrace(GrowthTrace):
+    """Tells the growth of Peng and Flach's tree."""
+
+    def __init__(self, trace: Trace, router: RampRouter, deviations: float) -> None:
+        super().__init__(trace)
+        self.router, self.deviations = router, deviations
+
+    def widths(self, level: Level, width: Array) -> None:
+        """Say where the widths of a level's ramps came from."""
+        for node, steps in _told(self, level, width > 0):
+            product = f"{self.deviations:g} × {width[node] / self.deviations:.4g}"
+            why = "A row on the ramp counts partly on each side, so the counts above are fractions."
+            ramp = Formula("width, from the standard deviation", [product], width[node])
+            steps.append(Working("The ramp", [ramp, why], {"width": width[node]}))
+
+    def grown(self, tree: Tree) -> None:
+        """An empty leaf answers by all its parent's counts, with the weak pieces."""
+        super().grown(self.router.finished(tree)[0])
 
 
-def tell_fits(
-    log: GrowthLog | None, level: Level, width: Array, left: Array, right: Array, error: Array
+def fits(
+    trace: GrowthTrace, level: Level, width: Array, left: Array, right: Array, error: Array
 ) -> None:
     """Give the outcome of the search for the widths of a regression tree's ramps."""
-    for node, steps in _told(log, level, ~np.isnan(error)):
+    for node, steps in _told(trace, level, ~np.isnan(error)):
         found = {"width": width, "left label": left, "right label": right, "squared error": error}
         values = {name: float(figures[node]) for name, figures in found.items()}
         how = "Golden-section search finds the width, with least-squares labels at each try."
@@ -52,44 +60,38 @@ def tell_fits(
         steps.append(Working("The ramp", [how, table], values))
 
 
-@contextmanager
-def one_class(log: Log | None, header: Header) -> Iterator[Log | None]:
-    """A log for one class's tree, which then becomes a section. Only the first few get one."""
-    if log is None or sum(s.title.startswith("The tree for") for s in log.sections) == MOST_TREES:
-        if log and log.sections[-1].title != "The other classes":
-            log.begin("The other classes", "Their trees are made in the same way.")
-        yield None
-        return
-    yield (inner := Log(header, log.depth))
+def one_class(trace: Trace, header: Header, number: int) -> Trace | None:
+    """The section for one class's tree. Only the first few get one."""
+    if number == MOST_TREES:
+        trace.section("The other classes", "Their trees are made in the same way.")
+    if number >= MOST_TREES:
+        return None
     aim = f"The target is 1 for {header.classes[0]}, and 0 for the rest. Its variance is Gini / 2."
-    log.sections.append(Working(f"The tree for {header.classes[0]}", [aim, *inner.sections]))
+    return trace.section(f"The tree for {header.classes[0]}", aim, header=header)
 
 
-def tell_pruning(log: Log | None, sequence: Collapses, removed: int, allowed: float) -> None:
+def pruning(trace: Trace, sequence: Collapses, removed: int, allowed: float) -> None:
     """Show the sequence of ever smaller trees, and the choice among them."""
-    if log is None:
-        return
     error, best = sequence.error, int(sequence.error.argmin())
-    log.begin("Pruning", "Tests are collapsed one by one, the one of least squared error first.")
+    how = "Tests are collapsed one by one, the one of least squared error first."
+    section = trace.section("Pruning", how)
     spaced = np.linspace(0, len(error) - 1, min(len(error), MOST_ROWS)).round().astype(int)
     marks = {best: "least", removed: "chosen"}
     body = [
         [str(len(error) - k), decimal(error[k]), marks.get(k, "")]
         for k in sorted({*spaced, *marks})
     ]
-    log.add(Figures(["leaves", "mean absolute error on the pruning set", ""], body))
+    section.add(Figures(["leaves", "mean absolute error on the pruning set", ""], body))
     limit = f"{decimal(error[best])} + {allowed:g} × {decimal(sequence.standard_error)}"
-    log.add(Formula("limit, from the standard error", [limit], sequence.limit(allowed)))
-    log.add("The smallest tree within that limit is chosen.")
+    section.add(Formula("limit, from the standard error", [limit], sequence.limit(allowed)))
+    section.add("The smallest tree within that limit is chosen.")
 
 
-def tell_tuning(log: Log | None, title: str, errors: list[float]) -> None:
+def tuning(trace: Trace, title: str, errors: list[float]) -> None:
     """Show how the squared error on all the training rows fell."""
-    if log:
-        log.begin(title, "The squared error on all the training rows, after each step that helped:")
-        body = [[str(step or "start"), decimal(error)] for step, error in enumerate(errors)]
-        log.add(Figures(["step", "squared error"], body))
-        log.sections[-1].values = {"errors": errors}
+    what = "The squared error on all the training rows, after each step that helped:"
+    body = [[str(step or "start"), decimal(error)] for step, error in enumerate(errors)]
+    trace.add(Working(title, [what, Figures(["step", "squared error"], body)], {"errors": errors}))
 
 
 def blend(root: RampNode, cells: Array, max_paths: int | None, answer: Array) -> Working:
@@ -129,7 +131,7 @@ def _journey(
     """How each test divides the row, and the sums that give the `outputs`: places in a label."""
     ((_, ends),) = root.ramps.ends(cells, max_paths)
     heaviest = ends.node[np.argsort(-ends.weights, kind="stable")[:MOST_ROWS]]
-    membership = root.tree.sum_below(np.bincount(ends.node, ends.weight, len(root.tree)))
+    membership = root.tree.sum_below(np.bincount(ends.node, ends.weights, len(root.tree)))
     is_shown = root.tree.sum_below(np.isin(np.arange(len(root.tree)), heaviest)) > 0
     labels = root.ramps.label.reshape(len(root.tree), -1)[:, list(outputs.values())]
 
@@ -162,7 +164,7 @@ def _journey(
     sums.append(Figures(["leaf", "membership", *heads], body))
     for column, name in enumerate(outputs):
         terms = [f"{decimal(membership[n])} × {_signed(labels[n, column])}" for n in rests]
-        total = float(ends.weight @ labels[ends.node, column])
+        total = float(ends.weights @ labels[ends.node, column])
         sums.append(Formula(name, [abridged(terms, " + ") + " + …" * more], total))
     return [*steps, Working("The leaves", sums)]
 
@@ -173,7 +175,7 @@ def _division(node: RampNode, row: Array, parts: dict[str, float]) -> Iterator[S
     assert attribute
     if np.isnan(cell) or (attribute.labels and len(parts) > 1):
         shares = abridged([f"{decimal(share)} to {words}" for words, share in parts.items()], "; ")
-        yield f"{attribute.name} is unknown or new here, so the row is shared out: {shares}."
+        yield f"{attribute.name} is missing or new here, so the row is shared out: {shares}."
         return
     value = attribute.labels[int(cell)] if attribute.labels else value_text(attribute, cell)
     if len(parts) == 1:

@@ -11,62 +11,59 @@ The tree grows as ID3's does, but a numeric attribute is divided by two overlapp
 A row near the threshold goes down both branches. Its answer blends the leaves that it reaches.
 
 Our choices: the overlap is a straight ramp, half a standard deviation wide; memberships multiply;
-a node stops when no branch could be of another class; and the tree is pruned as C4.5's is.
+a node stops when no branch could be of another class; and the tree is pruned as C4.5's is. A tie
+goes to the lowest threshold and the first attribute. A missing value is shared out as in C4.5.
 """
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from mlref.backend import Array, to_host
-from mlref.criteria import TOLERANCE, errors
+from mlref.criteria import ENTROPY, TINY, TOLERANCE, errors
 from mlref.data import Examples
-from mlref.errors import InputError, require
 from mlref.estimates import frequency
-from mlref.fuzzy.sets import ramp
 from mlref.fuzzy.soft import narration
-from mlref.fuzzy.soft.cuts import soft_offers
-from mlref.fuzzy.soft.model import RampNode, SoftModel
-from mlref.fuzzy.soft.ramps import RampTree, SoftRows
-from mlref.old.induction.batch import Batch, Offer
-from mlref.old.induction.entries import Entries
-from mlref.old.induction.growth import Level
-from mlref.old.induction.narration.growth import GrowthLog
-from mlref.old.induction.narration.log import Log
-from mlref.old.induction.narration.record import Record
-from mlref.old.induction.search import Search
-from mlref.old.induction.tree import NodeTests
-from mlref.old.pruning import ErrorBased, Pruning
-from mlref.old.pruning.counts_alone import by_counts_alone
-from mlref.old.trees import ID3
-from mlref.working import Listing, Step, Working
-
-MAX_CELLS = 10_000_000
-"""The most distinct numbers in a column, times classes."""
+from mlref.fuzzy.soft.ramps import RampNode, RampRouter, RampTree, SoftModel
+from mlref.induction.growth import Candidates, Grower, Level, Offer, Splitter
+from mlref.induction.learner import Pruner
+from mlref.induction.rules import Reasons
+from mlref.induction.tree import NodeTests
+from mlref.kernels.cuts import Cuts
+from mlref.kernels.ramps import RampRules, best_ramps
+from mlref.kernels.training_set import Group
+from mlref.pruning import ErrorBased, by_counts_alone
+from mlref.settings import parameter
+from mlref.trees.id3 import ID3
+from mlref.working import Trace, Working
 
 
-def ramp_table(values: Array, classes: Array, cross_point: float, width: float) -> Array:
-    r"""The table of one soft cut, as one works it out by hand: two branches by classes.
+def left_weight(before: Array, m: Array, s: Array, threshold: Array, width: Array) -> Array:
+    r"""How much of one class goes left at a soft cut. The rest of it goes right.
 
-    $$n_{\mathrm{left},\,c} = \sum_{j \text{ of class } c} \mathrm{left}(v_j)$$
+    $$\sum_j \mathrm{left}(v_j)
+    = \mathrm{before} + \sum_{j \text{ on the ramp}} \left(\frac12 - \frac{v_j - T}{w}\right)
+    = \mathrm{before} + \frac{m}{2} - \frac{s - m T}{w}$$
+
+    Args:
+        before: How many of the class's rows lie before the ramp.
+        m: How many lie on it.
+        s: The sum of the values of those.
+        threshold: $T$.
+        width: $w$.
 
     Examples:
-        >>> ramp_table([69, 71, 72, 75], classes=[0, 1, 0, 1], cross_point=71.5, width=4)
-        array([[1.375, 0.625],
-               [0.625, 1.375]])
+        >>> left_weight(3, 2, 70 + 72, threshold=71.5, width=4)  # yes, by the weather's temperature
+        4.25
     """
-    left = ramp(np.asarray(values, dtype=float), cross_point, width)
-    return np.array([np.bincount(classes, left), np.bincount(classes, 1 - left)])
+    return before + m / 2 - (s - m * threshold) / (width + TINY)
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class PengFlach(SoftModel):
     """A tree with soft thresholds, each placed where the fuzzy gain is greatest.
-
-    Attributes:
-        width: Each ramp's width, in standard deviations of its attribute at its node. 0 is crisp.
-        pruning: `None`, or a method that needs only the tree's counts. No branch is ever raised.
 
     Examples:
         >>> iris = mlref.datasets.load("iris")
@@ -77,32 +74,56 @@ class PengFlach(SoftModel):
         |   petalwidth > 1.65 ± 0.106: Iris-virginica (48.53/2.53)
     """
 
-    width: float = 0.5
-    pruning: Pruning | None = ErrorBased()
+    width: float = parameter(
+        0.5,
+        "Each ramp's width, in standard deviations of its attribute at its node. 0 is crisp.",
+        at_least=0,
+        at_most=100,
+    )
+    pruning: Pruner | None = parameter(
+        ErrorBased(),
+        "A method that needs only the tree's counts, or `None`. No branch is ever raised.",
+        such_as="None or a method such as mlref.pruning.ErrorBased()",
+    )
 
     name = "Peng and Flach's tree"
 
-    def _fit(self, training: Examples, log: Log | None = None) -> None:
-        self._check(training)
+    def _fit(self, training: Examples, trace: Trace | None) -> None:
         pruning = by_counts_alone(self.pruning, self.name)
-        data = SoftRows(self._without_identifiers(training.labelled(), log))
-        rules = ID3(min_leaf=self.min_leaf, max_depth=self.max_depth)
-        told = GrowthLog(log.header, rules, log.depth) if log else None
-        grown, width = data.grow(SoftSearch(data, rules, self.width, told).ramps, self.max_paths)
-        if log and told:
-            log.sections.append(told.working(grown))
-        self.tree_ = pruning.prune(grown, None, log) if pruning else grown
+        training = self.without_identifiers(training.labelled(), trace)
+        id3 = ID3(min_leaf=self.min_leaf, max_depth=self.max_depth)
+        splitter = RampSplitter(rules=self.ramp_rules())
+        router = RampRouter(self.max_paths)
+        told = narration.RampTrace(trace, router, self.width) if trace else None
+
+        def stops(level: Level) -> Reasons:
+            is_settled = errors(level.counts) < self.min_leaf / 2 - TOLERANCE  # it is seldom pure
+            return {**id3.stops(level), "no branch could be of another class": is_settled}
+
+        def soft_tests(grower: Grower, level: Level, is_open: Array) -> NodeTests:
+            tests = grower.best_tests(level, is_open)
+            router.widths.append(splitter.width)
+            if told:
+                told.widths(level, splitter.width)
+            return tests
+
+        rows = training.on_backend().rows()
+        grower = Grower(
+            rows, stops, splitter, id3.score_split, id3.choose, router, soft_tests, trace=told
+        )
+        grown, width = router.finished(grower.grow(rows))
+
+        self.tree_ = pruning.prune(grown, None, trace) if pruning else grown
         ramps = RampTree(grown, width, grown.counts).cut_to(self.tree_)
         self.ramps_ = replace(ramps, label=frequency(self.tree_.evidence()))
 
-    def _probabilities(self, cells: Array) -> Array:
-        return self.ramps_.output(cells, self.max_paths)
+    def ramp_rules(self) -> RampRules:
+        """Steps 1 to 3: the best cut leaves the least entropy, and `min_leaf` on each side."""
+        return RampRules(self.width, left_weight, ENTROPY, self.min_leaf - TOLERANCE, TOLERANCE)
 
-    def _fit_explained(self, training: Examples, depth: int) -> list[Step]:
-        log = Log(training.header, depth)
-        self._fit(training, log)
-        self.header_ = training.header
-        return [*log.sections, Working("The tree", [Listing(self.to_text())])]
+    def _probabilities(self, cells: Array) -> Array:
+        """The class shares of the leaves, blended by the row's memberships in them."""
+        return self.ramps_.output(cells, self.max_paths)
 
     def _explain_row(self, cells: Array) -> Working:
         return narration.blend(self.root_, cells, self.max_paths, self._probabilities(cells)[0])
@@ -113,43 +134,31 @@ class PengFlach(SoftModel):
         header = self.fitted_header()
         return RampNode.root_of(self.ramps_, header)
 
-    def _check(self, training: Examples) -> None:
-        super()._check(training)
-        require("width", self.width, at_least=0, at_most=100)
 
+@dataclass(kw_only=True)
+class RampSplitter(Splitter):
+    """Offers a branch for each nominal value, as ID3 does, and the best soft cut of each number.
 
-class SoftSearch(Search):
-    """ID3's search, to which numeric attributes offer soft cuts of some standard `deviations`."""
+    Attributes:
+        width: Once a level has its tests, the width of the ramp at each of its nodes.
+    """
 
-    def __init__(
-        self, data: SoftRows, rules: ID3, deviations: float, log: GrowthLog | None
-    ) -> None:
-        super().__init__(data, rules, log=log)
-        self.deviations = deviations
-        values = int(data.ranks.n_values[data.numeric].max(initial=0))
-        if values * data.n_classes > MAX_CELLS:
-            raise InputError(
-                f"A column of {values:,} distinct numbers and {data.n_classes:,} classes needs "
-                f"over {MAX_CELLS:,} running sums. Round the numbers, or take a sample."
-            )
+    rules: RampRules
 
-    def ramps(self, level: Level, entries: Entries) -> tuple[NodeTests, Array]:
-        """The test of each node of the level, and the width of its ramp."""
-        self._width = np.zeros(len(level.counts))
-        # A soft node is seldom quite pure, so purity alone would stop very few.
-        settled = errors(level.counts) < self.rules.min_leaf / 2 - TOLERANCE
-        tests = self.choose(level, entries, {"no branch could be of another class": settled})
-        narration.tell_widths(self.log, level, self._width, self.deviations)
-        return tests, self._width
+    def candidates(self, level: Level, is_open: Array) -> Iterator[Candidates]:
+        """Those of the open nodes."""
+        self.width = np.zeros(len(is_open))
+        return super().candidates(level, is_open)
 
-    def _numeric_offers(self, batch: Batch, record: Record | None) -> Iterator[Offer]:
-        watch = record.add_cuts if record else None
-        for offer, width in soft_offers(self.data, batch, self.deviations, self.rules, watch):
-            self._offered[offer.columns] = to_host(width)
-            yield offer
+    def offers(self, group: Group) -> Iterator[Offer]:
+        """Count the rows of some nodes. One on a ramp counts partly on each side."""
+        yield from super().offers(group)
+        if len(group.data.numeric):
+            cuts, widths = best_ramps(group, self.rules)
+            yield self.numeric(cuts)._replace(complete=partial(self.set_ramps, widths))
 
-    def _choose_in(self, batch: Batch, record: Record | None) -> NodeTests:
-        self._offered = np.zeros((self.data.n_columns + 1, len(batch.nodes)))  # the last is LEAF's
-        tests = super()._choose_in(batch, record)
-        self._width[batch.nodes] = self._offered[tests.column, np.arange(len(batch.nodes))]
-        return tests
+    def set_ramps(self, widths: Array, cuts: Cuts, tests: NodeTests) -> None:
+        """Note the threshold and the width, wherever a soft cut has won."""
+        self.set_thresholds(cuts, tests)
+        won = cuts.won(tests.column)
+        self.width[cuts.group.nodes[won.nodes]] = to_host(widths)[won.rows, won.places]

@@ -1,7 +1,8 @@
-"""Improving a soft regression tree as a whole: refitting and backfitting.
+"""The later stages of a soft decision tree (`soft_tree.py`): pruning, refitting and backfitting.
 
-The tree's output is the sum, over the nodes where a row comes to rest, of the row's membership
-there times the node's label. Rows are sent down on the backend. The algebra is done on the CPU.
+The tree's output is the sum, over the nodes where a row ends, of the row's membership there times
+the node's label. So all three are algebra on one sparse matrix of memberships, rows by nodes. Rows
+are sent down on the backend, and the algebra is done on the CPU.
 """
 
 from dataclasses import replace
@@ -10,10 +11,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mlref.backend import Array
-from mlref.fuzzy.paths import check_size
+from mlref.data import Examples
 from mlref.fuzzy.sets import ramp
-from mlref.fuzzy.soft.ramps import WIDEST, RampTree
-from mlref.old.induction.tree import NOWHERE, Tree
+from mlref.fuzzy.soft.ramps import RampTree
+from mlref.induction.tree import Tree
+from mlref.kernels.entries import NOWHERE
+from mlref.kernels.memberships import check_pieces
+from mlref.kernels.ramps import WIDEST
+from mlref.pruning.base import at_most, inherited
+from mlref.settings import generator
 
 MIN_PROGRESS = 1e-3
 """Backfitting has converged when a step removes, or promises, less than this share of the error."""
@@ -28,12 +34,13 @@ class Sample(NamedTuple):
     max_paths: int | None
 
     def memberships(self, ramps: RampTree) -> Any:
-        """How much of each row rests at each node, as a sparse matrix."""
+        """How much of each row ends at each node, as a sparse matrix."""
         blocks, pieces = [], 0
         for rows, ends in ramps.ends(self.cells, self.max_paths):
-            blocks.append((ends.weight, ends.row + rows.start, ends.node))
+            blocks.append((ends.weights, ends.row + rows.start, ends.node))
             pieces += len(ends)
-            check_size(pieces, self.max_paths)
+            if self.max_paths is None:
+                check_pieces(pieces)
         return _sparse(blocks, (len(self.y), len(ramps.tree)))
 
     def error(self, output: Array) -> float:
@@ -72,13 +79,88 @@ def paths_of(tree: Tree) -> Any:
     return _sparse(parts, (len(tree), len(tree)))
 
 
+# Pruning
+
+
+def held_out_weights(training: Examples, share: float, random_state: Any) -> Array:
+    """How much of each row goes to the pruning set. Every row must have a class.
+
+    The rows are shuffled within each class, and every fifth case, say, is dealt to the pruning set.
+    Equal rows stay side by side, so that a row of weight 2 is dealt as two copies of it would be.
+    """
+    rows = np.column_stack([training.X.cells, training.y]).copy()
+    as_bytes = rows.view(f"V{rows[0].nbytes}").ravel()  # so that missing values are equal too
+    _, kind = np.unique(as_bytes, return_inverse=True)
+    order = np.lexsort((generator(random_state).permutation(kind.max() + 1)[kind], training.y))
+    dealt_so_far = np.floor(training.weights[order].cumsum() * share + 1e-9)
+    held = np.empty(len(order))
+    held[order] = np.diff(dealt_so_far, prepend=0)
+    return np.minimum(held, training.weights)
+
+
+class Collapses(NamedTuple):
+    """Ever smaller trees. The first is the whole tree, and each of the others has lost one test.
+
+    Attributes:
+        order: The test nodes, in the order that they become leaves.
+        error: Each tree's mean absolute error on the pruning set.
+        standard_error: That of the best tree's mean.
+    """
+
+    order: Array
+    error: Array
+    standard_error: float
+
+    def limit(self, standard_errors: float) -> float:
+        """The highest error that is as good as the best."""
+        return float(self.error.min() + standard_errors * self.standard_error)
+
+    def choice(self, standard_errors: float) -> int:
+        """How many tests to remove: as many as keep the error within the limit."""
+        return int(np.flatnonzero(at_most(self.error, self.limit(standard_errors)))[-1])
+
+
+def collapses(ramps: RampTree, held_out: Sample) -> Collapses:
+    """Collapse the test nodes in order of their squared error as leaves, the least first.
+
+    A node's error counts as no more than its parent's, so that children always go first.
+    """
+    tree, label = ramps.tree, ramps.label
+    as_leaf = tree.counts[:, 0] * (1 - label) ** 2 + tree.counts[:, 1] * label**2
+    inner = np.flatnonzero(~tree.is_leaf)[::-1]  # on a tie, a child goes before its parent
+    order = inner[inherited(tree, as_leaf, np.minimum)[inner].argsort(kind="stable")]
+
+    resting = held_out.memberships(ramps)
+    passing = (resting @ paths_of(tree)).tocsc()  # each row's membership in every node
+    weight = held_out.weight / held_out.weight.sum()
+    output = resting @ label
+    best_misses = abs(held_out.y - output)
+    errors = [weight @ best_misses]
+    least = errors[0]
+    for node in order:
+        for child in tree.children(node[None]):  # its rows now get the parent's label
+            column = slice(*passing.indptr[child : child + 2])
+            rows, membership = passing.indices[column], passing.data[column]
+            output[rows] += membership * (label[node] - label[child])
+        misses = abs(held_out.y - output)
+        errors.append(weight @ misses)
+        if errors[-1] < least:
+            least, best_misses = errors[-1], misses
+    variance = weight @ (best_misses - least) ** 2
+    return Collapses(order, np.array(errors), (variance / held_out.weight.sum()) ** 0.5)
+
+
+# Tuning
+
+
 def refit(ramps: RampTree, rows: Sample) -> tuple[RampTree, list[float]]:
     """Give the leaves the labels of least squared error. The output is linear in them.
 
     Returns:
         The tree, and its squared error before and after.
     """
-    resting, leaves = rows.memberships(ramps), ramps.tree.is_leaf
+    resting = rows.memberships(ramps)
+    leaves = ramps.tree.is_leaf
     label = ramps.label.copy()
     label[leaves] += rows.least_squares(resting[:, leaves], resting @ label, 0)
     errors = [rows.error(resting @ each) for each in (ramps.label, label)]
@@ -95,11 +177,13 @@ def backfit(ramps: RampTree, rows: Sample) -> tuple[RampTree, list[float]]:
         The tree, and its squared error at the start and after each step that helped.
     """
     bounds = np.fmin.reduce(rows.cells), np.fmax.reduce(rows.cells)
-    resting, total = rows.memberships(ramps), rows.weight.sum()
+    resting = rows.memberships(ramps)
+    total = rows.weight.sum()
     damping = max(1.0, total / 1e6)
     errors = [rows.error(resting @ ramps.label)]
     while True:
-        jacobian, output = _jacobian(ramps, resting, rows.cells), resting @ ramps.label
+        output = resting @ ramps.label
+        jacobian = _jacobian(ramps, resting, rows.cells)
         step = rows.least_squares(jacobian, output, damping)
         trial = _moved(ramps, step, bounds)
         reached = rows.memberships(trial)
@@ -107,7 +191,8 @@ def backfit(ramps: RampTree, rows: Sample) -> tuple[RampTree, list[float]]:
         enough = MIN_PROGRESS * errors[-1] + 1e-13 * total  # the second term is for rounding
         if error < errors[-1]:
             progress = errors[-1] - error
-            ramps, resting, damping = trial, reached, damping / 10
+            ramps, resting = trial, reached
+            damping /= 10
             errors.append(error)
         else:  # a shorter step can promise no more than this one did
             progress = errors[-1] - rows.error(output + jacobian @ step)
@@ -133,7 +218,8 @@ def _jacobian(ramps: RampTree, resting: Any, cells: Array) -> Any:
     on_ramp = (left > 0) & (left < 1) & (node != NOWHERE)
 
     # What a child passes up is in proportion to its share: `left`, or 1 − left, which falls.
-    row, left, column = row[on_ramp], left[on_ramp], (soft.cumsum() - 1)[node[on_ramp]]
+    row, left = row[on_ramp], left[on_ramp]
+    column = (soft.cumsum() - 1)[node[on_ramp]]
     rate = passing.data[on_ramp] / (left - tree.branch[child[on_ramp]])
     parts = [(rate, row, column), (rate * (0.5 - left), row, column + soft.sum())]
     return hstack([resting[:, tree.is_leaf], _sparse(parts, (len(cells), 2 * soft.sum()))], "csr")
