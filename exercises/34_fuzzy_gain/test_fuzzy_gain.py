@@ -4,7 +4,7 @@ import pytest
 from mlref.course import Case, check, mistake, same
 from mlref.course.inputs import sizes
 from mlref.criteria import entropy
-from mlref.fuzzy.criteria import extended_gain, fuzzy_gain, fuzzy_table
+from mlref.fuzzy import extended_gain, fuzzy_gain, fuzzy_table
 
 
 def nodes(rng):

@@ -4,7 +4,7 @@ import pytest
 
 from mlref.course import Case, check, mistake, same
 from mlref.course.inputs import sizes
-from mlref.fuzzy.criteria import ambiguity, subsethood
+from mlref.fuzzy import ambiguity, subsethood
 
 
 def degrees(rng, n):

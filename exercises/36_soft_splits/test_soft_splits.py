@@ -3,7 +3,7 @@ import pytest
 
 from mlref.course import Case, check, mistake, same
 from mlref.course.inputs import sizes
-from mlref.fuzzy.sets import ramp
+from mlref.fuzzy import ramp
 
 
 def share(value, threshold, width):

@@ -13,6 +13,7 @@ from mlref.data.degrees import fuzzy_class
 from mlref.fuzzy.criteria import (
     FuzzySplit,
     ambiguity,
+    entropy_left,
     extended_gain,
     fuzzy_gain,
     fuzzy_table,
@@ -22,6 +23,8 @@ from mlref.fuzzy.id3 import FuzzyID3, Inference, Janikow
 from mlref.fuzzy.refinements import dependency
 from mlref.fuzzy.sets import T_NORMS, Trapezoid, Triangle, Variable, ramp
 from mlref.fuzzy.soft import PengFlach, SoftTree
+from mlref.fuzzy.soft.peng_flach import left_weight
+from mlref.fuzzy.soft.soft_tree import Targets
 from mlref.fuzzy.terms import c_means
 from mlref.fuzzy.yuan_shaw import FuzzyRules, YuanShaw
 
@@ -45,6 +48,7 @@ __all__ = [
     "Janikow",
     "PengFlach",
     "SoftTree",
+    "Targets",
     "Trapezoid",
     "Triangle",
     "Variable",
@@ -52,10 +56,12 @@ __all__ = [
     "ambiguity",
     "c_means",
     "dependency",
+    "entropy_left",
     "extended_gain",
     "fuzzy_class",
     "fuzzy_gain",
     "fuzzy_table",
+    "left_weight",
     "ramp",
     "subsethood",
 ]

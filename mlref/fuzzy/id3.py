@@ -35,7 +35,7 @@ import numpy as np
 from mlref.backend import Array, array_namespace, to_device, to_host
 from mlref.criteria import TINY, TOLERANCE, entropy, first_best, shares
 from mlref.data import Examples
-from mlref.errors import no_such
+from mlref.errors import InputError, no_such
 from mlref.fuzzy import criteria, narration
 from mlref.fuzzy.criteria import FuzzySplit
 from mlref.fuzzy.growth import FuzzyRouter, FuzzySplitter, FuzzyTree
@@ -174,7 +174,14 @@ class FuzzyID3(FuzzyTree):
 
     def by_criterion(self, split: FuzzySplit) -> Array:
         """What the criterion says of a split."""
-        return (self.criterion if callable(self.criterion) else CRITERIA[self.criterion])(split)
+        criterion = self.criterion if callable(self.criterion) else CRITERIA[self.criterion]
+        merit = criterion(split)
+        if getattr(merit, "shape", None) != split.table.shape[:-2]:
+            raise InputError(
+                "A criterion must give one merit for each of the many tables in split.table. "
+                "Count axes from the end: axis=-1 for the classes, and axis=-2 for the terms."
+            )
+        return merit
 
     def score_split(self, split: FuzzySplit) -> Score:
         """The criterion, plus any reward for what lies ahead."""

@@ -51,7 +51,7 @@ class Grower:
     rows: Rows
     stop: Callable[["Level"], Reasons]
     splitter: "Splitter"
-    score: Callable[[Split], Any]
+    score: Callable[[Any], Any]
     choose: Callable[[Any, Attributes], Choice]
     router: "Router" = field(default_factory=lambda: Router())
     pick: "Callable[[Grower, Level, Array], NodeTests] | None" = None

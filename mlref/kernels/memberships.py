@@ -104,9 +104,7 @@ class Memberships:
         self.term = to_device(np.concatenate([variables[v].term for v in self.order]))
         self.degree = to_device(np.concatenate([variables[v].degree for v in self.order]))
 
-    def block(
-        self, columns: Array, entries: Entries, n_nodes: int, weight: Array | None
-    ) -> "Block":
+    def block(self, columns: Array, entries: Entries, nodes: int, weight: Array | None) -> "Block":
         """The memberships of some entries, in variables of one kind that lie side by side."""
         first, each = int(self.first_slot[columns[0]]), int(self.n_slots[columns[0]])
 
@@ -117,7 +115,7 @@ class Memberships:
         term, is_crisp = gathered(self.term), self.variables[columns[0]].is_crisp
         degree = array_namespace(term).ones((1, 1, 1)) if is_crisp else gathered(self.degree)
         n_terms = max(int(self.n_terms[columns[0]]), 1)
-        return Block(term, degree, n_terms, is_crisp, columns, entries, n_nodes, weight)
+        return Block(term, degree, n_terms, is_crisp, columns, entries, nodes, weight)
 
 
 @dataclass
@@ -171,9 +169,7 @@ class Block:
         label = xp.zeros(1, dtype=np.intp)
         if classes:
             label, n_classes = classes.numbers, classes.n_terms
-            term = (
-                xp.broadcast_to(term, (len(label), *term.shape)) if len(label) > 1 else term[None]
-            )
+            term = term[None] if len(label) == 1 else xp.stack([term] * len(label))
         weighted = values if self.row_weight is None else values * self.row_weight
         shape = self.n_nodes, self.n_terms, n_classes
         sums = code_tables(self.entries.weighing(weighted), label, term, shape)
@@ -192,7 +188,7 @@ class Block:
         return array_namespace(self.term).maximum(self.term[:, None].astype(np.intp) - 1, 0)
 
     def least(self, values: Array) -> Array:
-        """Each value replaced by the least of those in the same term at the same node, or by 0."""
+        """For each value, the least of those in its term at its node; 0 in an unused slot."""
         xp, n_variables = array_namespace(values), len(self.columns)
         table = self.entries.node * n_variables + xp.arange(n_variables)[:, None]
         cell = table * (self.n_terms + 1) + self.term

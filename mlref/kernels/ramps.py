@@ -56,9 +56,10 @@ def best_ramps(group: Group, rules: RampRules) -> tuple[Cuts, Array]:
     """For each node and numeric column, the best ramp on a class boundary: its counts and width.
 
     Examples:
+        >>> from mlref.fuzzy import PengFlach
         >>> rows = training_set("weather-numeric").rows()
         >>> (root,) = rows.groups(np.array([True]), weight=np.array([14.0]), root=np.array([0]))
-        >>> cuts, width = best_ramps(root, mlref.fuzzy.PengFlach().ramp_rules())
+        >>> cuts, width = best_ramps(root, PengFlach().ramp_rules())
         >>> cuts.counts[0, 1].round(2).tolist(), round(float(width[0, 1]), 2)  # humidity
         ([[6.0, 1.0], [3.0, 4.0]], 4.96)
     """

@@ -18,8 +18,7 @@ import numpy as np
 from mlref.backend import Array
 from mlref.criteria import shares
 from mlref.errors import require
-from mlref.fuzzy.soft.model import RampNode
-from mlref.fuzzy.soft.ramps import RampTree
+from mlref.fuzzy.soft.ramps import RampNode, RampTree
 from mlref.streams.nodes import Question, as_tree
 from mlref.streams.sorted_values import SortedValues
 from mlref.streams.tally import Tally

@@ -9,7 +9,7 @@ import numpy as np
 from mlref.backend import Array
 from mlref.criteria import first_best
 from mlref.data import Header
-from mlref.fuzzy.soft.model import ramp_conditions
+from mlref.fuzzy.soft.ramps import ramp_conditions
 from mlref.old.induction.narration.phrases import census, fraction, place, see_more
 from mlref.old.induction.node import conditions, value_text
 from mlref.streams.bound import Check

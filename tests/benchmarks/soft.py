@@ -7,7 +7,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 import mlref
 from mlref.evaluation import cross_validate
-from mlref.fuzzy.soft import PengFlach, SoftTree
+from mlref.fuzzy import PengFlach, SoftTree
 from mlref.trees import C45
 from tests.benchmarks.harness import noisy, print_head, print_row, side_by_side
 from tests.shared import SHARED

@@ -292,6 +292,7 @@ def test_a_value_that_no_term_covers_is_in_the_nearest(learner):
         (FuzzyID3(pruning=ReducedError()), [[1]], [0], "counts alone"),
         (FuzzyID3(t_norm="max"), [[1]], [0], "t_norm called 'max'"),
         (FuzzyID3(criterion=3), [[1]], [0], "criterion called 3"),
+        (FuzzyID3(criterion=lambda split: split.table.max()), IRIS.X, IRIS.y, "from the end"),
         (FuzzyID3(look_ahead=1), np.arange(40_000)[:, None], [0, 1] * 20_000, "every pair"),
     ],
 )
