@@ -61,10 +61,6 @@ class Classifier(Estimator):
 
     def fit_examples(self, training: Examples, trace: Trace | None = None) -> Self:
         """Learn from examples that are already encoded, as one learner inside another does."""
-        if "trace" not in inspect.signature(self._fit).parameters:  # TRANSITION
-            trace.add(*self._fit_explained(training, trace.depth)) if trace else self._fit(training)  # type: ignore
-            self.header_ = training.header
-            return self
         with self.fitting(training):
             self._fit(training, trace)
             if trace:
@@ -78,11 +74,6 @@ class Classifier(Estimator):
     def fit_each(self, training: Examples, samples: Sequence[Array]) -> Iterator[Self]:
         """A fresh copy fitted to each list of row numbers. Those rows must all have a class."""
         return (dataclasses.replace(self).fit_examples(training.only(rows)) for rows in samples)
-
-    def explain_examples(self, training: Examples, depth: int) -> list[Step]:
-        """Do what `fit_examples` does, and give the steps."""
-        self.fit_examples(training, trace := Trace(training.header, depth))  # TRANSITION
-        return trace.steps
 
     def fit_explained(
         self, X: Any, y: Any, sample_weight: Any = None, depth: int = DEPTH

@@ -3,7 +3,7 @@ import math
 import pytest
 
 from mlref.course import Case, check, mistake, same, sizes
-from mlref.fuzzy.criteria import ambiguity, subsethood
+from mlref.fuzzy import ambiguity, subsethood
 
 
 def degrees(rng, n):

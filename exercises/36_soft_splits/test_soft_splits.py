@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from mlref.course import Case, check, mistake, same, sizes
-from mlref.fuzzy.sets import ramp
+from mlref.fuzzy import ramp
 
 
 def share(value, threshold, width):

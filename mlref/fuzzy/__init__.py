@@ -1,23 +1,32 @@
 """Fuzzy sets, and trees whose tests a row can meet in part.
 
-| To learn about | Read | The machinery behind it |
-|---|---|---|
-| Terms | `sets`, `variables`, `centres` | `vocabulary`, `memberships` |
-| Growing | `criteria`, `id3`, `yuan_shaw` | `learner`, `scores`, `search`, `tables`, `training` |
-| Its options | `rough`, `look_ahead`, `merging` | |
-| Classifying | `inference` | `branching`, `paths` |
-| Rules | `rules`, `rule_base`, `simplifying` | `firing` |
-| Soft thresholds | `soft.peng_flach`, `soft.soft_tree` | The rest of `soft` |
+| To learn about | Read |
+|---|---|
+| Fuzzy sets, AND, and terms | `sets`, `terms` |
+| Fuzzy ID3 | `id3`, then `criteria` and `growth` |
+| Yuan and Shaw's tree, and fuzzy rules | `yuan_shaw` |
+| Fuzzy-rough dependency, looking ahead, merging, pruning | `refinements` |
+| Soft thresholds | `soft.peng_flach`, `soft.soft_tree` |
 """
 
 from mlref.data.degrees import fuzzy_class
-from mlref.fuzzy.id3 import FuzzyID3, Janikow
-from mlref.fuzzy.inference import Inference
-from mlref.fuzzy.rules import FuzzyRules
-from mlref.fuzzy.sets import Trapezoid, Triangle
+from mlref.fuzzy.criteria import (
+    FuzzySplit,
+    ambiguity,
+    entropy_left,
+    extended_gain,
+    fuzzy_gain,
+    fuzzy_table,
+    subsethood,
+)
+from mlref.fuzzy.id3 import FuzzyID3, Inference, Janikow
+from mlref.fuzzy.refinements import dependency
+from mlref.fuzzy.sets import T_NORMS, Trapezoid, Triangle, Variable, ramp
 from mlref.fuzzy.soft import PengFlach, SoftTree
-from mlref.fuzzy.variables import Variable
-from mlref.fuzzy.yuan_shaw import YuanShaw
+from mlref.fuzzy.soft.peng_flach import left_weight
+from mlref.fuzzy.soft.soft_tree import Targets
+from mlref.fuzzy.terms import c_means
+from mlref.fuzzy.yuan_shaw import FuzzyRules, YuanShaw
 
 LEARNERS = {
     "fuzzy-id3": FuzzyID3,
@@ -31,15 +40,28 @@ LEARNERS = {
 
 __all__ = [
     "LEARNERS",
+    "T_NORMS",
     "FuzzyID3",
     "FuzzyRules",
+    "FuzzySplit",
     "Inference",
     "Janikow",
     "PengFlach",
     "SoftTree",
+    "Targets",
     "Trapezoid",
     "Triangle",
     "Variable",
     "YuanShaw",
+    "ambiguity",
+    "c_means",
+    "dependency",
+    "entropy_left",
+    "extended_gain",
     "fuzzy_class",
+    "fuzzy_gain",
+    "fuzzy_table",
+    "left_weight",
+    "ramp",
+    "subsethood",
 ]

@@ -9,7 +9,7 @@ import numpy as np
 from mlref.backend import Array
 from mlref.data import Header
 from mlref.estimates import first_best
-from mlref.fuzzy.soft.model import ramp_conditions
+from mlref.fuzzy.soft.ramps import ramp_conditions
 from mlref.induction.narration import census, place, see_more
 from mlref.induction.node import conditions, value_text
 from mlref.streams.bound import Check

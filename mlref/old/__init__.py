@@ -1,1 +1,0 @@
-"""The earlier core, for the families that do not use the growth loop yet."""

@@ -1,1 +1,0 @@
-"""The machinery that every tree learner shares: the tree, the growth loop, sending rows down."""

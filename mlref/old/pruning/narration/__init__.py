@@ -1,1 +1,0 @@
-"""Putting pruning decisions into words. Every cost and verdict here was reached elsewhere."""
