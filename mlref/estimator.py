@@ -5,7 +5,6 @@ A learner is a dataclass. Its fields are its parameters, and what `fit` learns e
 
 import dataclasses
 import html
-import inspect
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from typing import Any, Self

@@ -38,3 +38,10 @@ def softmax(scores: ArrayLike, axis: int = 0) -> Array:
     powers = xp.exp(logs - logs.max(axis=axis, keepdims=True))  # scaled so that the largest is 1
     powers /= powers.sum(axis=axis, keepdims=True)
     return powers
+
+
+def ln_factorial(n: Array | int) -> Array:
+    """ln n!, which is ln Γ(n + 1), so that a count may be fractional."""
+    from scipy.special import gammaln
+
+    return gammaln(n + 1)

@@ -5,12 +5,13 @@ import pytest
 
 from mlref.course import Case, check, count_tables, mistake, nominal_rows, same
 from mlref.criteria import entropy, information_gain
-from mlref.kernels.counting import count
 
 
 def counted(values, classes):
     codes = [np.unique(column, return_inverse=True)[1] for column in (values, classes)]
-    return count(codes, [len(set(values)), len(set(classes))]).astype(int)
+    table = np.zeros((len(set(values)), len(set(classes))), dtype=int)
+    np.add.at(table, tuple(codes), 1)
+    return table
 
 
 @pytest.mark.points(3)

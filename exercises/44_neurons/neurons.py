@@ -12,8 +12,8 @@ If you are stuck, run: mlref course hint 44
 
 import numpy as np
 
-from mlref.linear.learner import softmax
-from mlref.neural.backpropagation import sigmoid
+from mlref.linear import softmax
+from mlref.neural import sigmoid
 
 
 def perceptron_epoch(weights, rows, targets):

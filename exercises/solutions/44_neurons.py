@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from mlref.linear.learner import softmax
-from mlref.neural.backpropagation import sigmoid
+from mlref.linear import softmax
+from mlref.neural import sigmoid
 
 
 def perceptron_epoch(weights, rows, targets):

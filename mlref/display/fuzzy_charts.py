@@ -4,7 +4,7 @@ from itertools import cycle
 
 import numpy as np
 
-from mlref.backend import Array
+from mlref.backend import ArrayLike
 from mlref.display.picture import GREY, Chart
 from mlref.display.text import printable
 from mlref.fuzzy import Variable
@@ -12,7 +12,7 @@ from mlref.fuzzy import Variable
 _MOST_TICKS = 500
 
 
-def membership_functions(variable: Variable, values: Array = ()) -> Chart:
+def membership_functions(variable: Variable, values: ArrayLike = ()) -> Chart:
     """Each term's membership across the variable's range, with a tick for each of some values."""
     values = np.asarray(values, dtype=float)
     corners = [x for term in variable.terms.values() for x in (term.a, term.b, term.c, term.d)]

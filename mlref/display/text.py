@@ -1,4 +1,4 @@
-"""Users' text, kept as text and fitted into columns, for a terminal, HTML, Markdown or a spreadsheet."""
+"""Users' text, kept as text and fitted into columns, in every kind of output."""
 
 import html
 import re

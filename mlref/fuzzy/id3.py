@@ -34,9 +34,9 @@ import numpy as np
 
 from mlref.backend import Array, array_namespace, to_device, to_host
 from mlref.criteria import entropy
-from mlref.estimates import TINY, TOLERANCE, first_best, shares
 from mlref.data import Examples
 from mlref.errors import InputError, no_such
+from mlref.estimates import TINY, TOLERANCE, first_best, shares
 from mlref.fuzzy import criteria, narration
 from mlref.fuzzy.criteria import FuzzySplit
 from mlref.fuzzy.growth import FuzzyRouter, FuzzySplitter, FuzzyTree

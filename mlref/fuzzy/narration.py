@@ -9,8 +9,8 @@ import numpy as np
 
 from mlref.backend import Array, to_host
 from mlref.criteria import ENTROPY, entropy
-from mlref.estimates import first_best, shares
 from mlref.data import Examples, Header
+from mlref.estimates import first_best, shares
 from mlref.fuzzy.criteria import FuzzySplit, ambiguity, ambiguity_left, by_extended_gain, by_gain
 from mlref.fuzzy.terms import Vocabulary
 from mlref.induction.growth import Candidates, Level

@@ -28,8 +28,8 @@ from functools import reduce
 import numpy as np
 
 from mlref.backend import Array, ArrayLike, array_namespace, to_device, to_host
-from mlref.estimates import TINY, TOLERANCE, shares
 from mlref.errors import InputError
+from mlref.estimates import TINY, TOLERANCE, shares
 from mlref.fuzzy.criteria import FuzzySplit
 from mlref.fuzzy.narration import FuzzyTrace
 from mlref.fuzzy.sets import TNorm

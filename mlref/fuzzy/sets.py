@@ -14,8 +14,8 @@ from numbers import Real
 import numpy as np
 
 from mlref.backend import Array, ArrayLike, array_namespace
-from mlref.estimates import shares
 from mlref.errors import InputError
+from mlref.estimates import shares
 
 
 @dataclass(frozen=True)

@@ -20,11 +20,11 @@ from typing import NamedTuple
 import numpy as np
 
 from mlref.backend import Array, ArrayLike
-from mlref.estimates import TINY, shares
 from mlref.data import Attribute, Examples, Header
 from mlref.data.degrees import check_degrees, term_columns
 from mlref.data.labels import match_labels
 from mlref.errors import InputError, no_such
+from mlref.estimates import TINY, shares
 from mlref.fuzzy.sets import Variable
 from mlref.kernels.memberships import Slots
 from mlref.working import printable

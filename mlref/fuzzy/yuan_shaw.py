@@ -32,9 +32,9 @@ import numpy as np
 from mlref import progress
 from mlref.backend import Array
 from mlref.criteria import errors
-from mlref.estimates import TOLERANCE, first_best, shares
 from mlref.data import Examples
 from mlref.errors import InputError
+from mlref.estimates import TOLERANCE, first_best, shares
 from mlref.estimator import inner_model
 from mlref.fuzzy import narration
 from mlref.fuzzy.criteria import FuzzySplit, ambiguity_left, by_ambiguity, subsethood

@@ -1,11 +1,13 @@
-"""Trying every way to put the values of a nominal attribute into two groups."""
+"""Trying every way: to put some values into two groups, or to fill a table with given totals."""
 
 from collections.abc import Callable
+from functools import lru_cache
 
 import numpy as np
 
 from mlref.backend import Array, array_namespace, to_host
 from mlref.kernels.blocks import portions
+from mlref.kernels.counting import ranges
 
 
 def best_grouping(tables: Array, merit: Callable[[Array], Array], tolerance: float) -> Array:
@@ -38,3 +40,31 @@ def best_grouping(tables: Array, merit: Callable[[Array], Array], tolerance: flo
             best = (merits >= merits.max(axis=-1, keepdims=True) - tolerance).argmax(axis=-1)
             left[alike[some], values[some]] = groupings[best] == 1
     return left
+
+
+@lru_cache(maxsize=128)  # near the leaves, the same small totals come again and again
+def every_table(
+    rows: tuple[int, ...], columns: tuple[int, ...], term: Callable[[Array], Array], most: int
+) -> Array | None:
+    """For each table of counts with these totals, the sum of `term` over its cells.
+
+    The tables are filled in cell by cell, each partial table becoming one for every count that
+    the next cell could hold. If there would be over `most`, the answer is `None`.
+
+    Examples:
+        >>> every_table((2, 2), (2, 2), np.square, most=10)  # 0 2 2 0, then 1 1 1 1, then 2 0 0 2
+        array([8., 4., 8.])
+    """
+    unused, sums = np.array([columns]), np.zeros(1)  # what each column has still to place
+    for total in rows:
+        wanted = np.full(len(sums), total)  # what this row has still to take
+        for column in range(len(columns)):
+            least = np.maximum(wanted - unused[:, column + 1 :].sum(axis=1), 0)
+            ways = np.minimum(wanted, unused[:, column]) - least + 1
+            if ways.sum() > most:
+                return None
+            cell = ranges(least, ways)
+            unused, wanted = unused.repeat(ways, axis=0), wanted.repeat(ways) - cell
+            unused[:, column] -= cell
+            sums = sums.repeat(ways) + term(cell)
+    return sums

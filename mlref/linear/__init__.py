@@ -14,6 +14,7 @@ from mlref.linear.discriminants import (
 from mlref.linear.encoding import Encoding
 from mlref.linear.majority import Majority
 from mlref.linear.maxent import MaxEnt, loss_and_gradient
+from mlref.logs import softmax
 
 LEARNERS: dict[str, type[Classifier]] = {
     "lda": LDA,
@@ -37,4 +38,5 @@ __all__ = [
     "discriminant",
     "loss_and_gradient",
     "residuals",
+    "softmax",
 ]

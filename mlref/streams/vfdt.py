@@ -31,8 +31,7 @@ from mlref.criteria import entropy, p_log_p
 from mlref.errors import InputError
 from mlref.estimates import TINY, TOLERANCE, first_best, shares
 from mlref.fuzzy.sets import ramp
-from mlref.fuzzy.soft.ramps import RampNode
-from mlref.fuzzy.soft.ramps import RampTree
+from mlref.fuzzy.soft.ramps import RampNode, RampTree
 from mlref.kernels.counting import count
 from mlref.kernels.streams import SortedColumns, SparseCounts
 from mlref.logs import log, softmax

@@ -13,9 +13,9 @@ from sklearn.tree import DecisionTreeRegressor
 
 import mlref
 from mlref.criteria import information_gain
-from mlref.estimates import TOLERANCE
 from mlref.data import Attribute, Table, examples
 from mlref.display import charts
+from mlref.estimates import TOLERANCE
 from mlref.fuzzy import PengFlach, SoftTree
 from mlref.fuzzy.soft.peng_flach import left_weight
 from mlref.fuzzy.soft.soft_tree import Targets

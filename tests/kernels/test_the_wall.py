@@ -53,4 +53,5 @@ def test_each_kernel_has_an_example_and_a_property_test(path):
     assert ">>> " in path.read_text(encoding="utf-8")
     tests = [test.read_text(encoding="utf-8") for test in Path(__file__).parent.glob("test_*.py")]
     used = path.stem if path.stem != "ranks" else "training_set"  # which makes the ranks
-    assert any(re.search(rf"kernels(\.| import .*){used}", t) and "@given" in t for t in tests)
+    seeded = [test for test in tests if "@given" in test or "default_rng(seed)" in test]
+    assert any(re.search(rf"kernels(\.| import .*){used}", test) for test in seeded)

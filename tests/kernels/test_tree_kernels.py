@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from itertools import combinations, pairwise
+from itertools import combinations, pairwise, product
 from unittest import mock
 
 import numpy as np
@@ -18,7 +18,7 @@ from mlref.kernels.blocks import by_blocks
 from mlref.kernels.cuts import best_cuts
 from mlref.kernels.entries import Entries
 from mlref.kernels.forests import graft, separated
-from mlref.kernels.groupings import best_grouping
+from mlref.kernels.groupings import best_grouping, every_table
 from mlref.kernels.routing import Paths, Questions, make_children
 from mlref.kernels.tables import value_tables
 from mlref.kernels.training_set import Rows, Subsamples
@@ -133,6 +133,14 @@ def test_best_grouping(seed):
     every = [np.isin(range(5), some) for n in range(5) for some in combinations(range(5), n)]
     (left,) = best_grouping(table[None], information_gain, 1e-12)
     assert gain(left) == pytest.approx(max(map(gain, every)))
+
+
+@given(st.lists(st.integers(0, 2), min_size=6, max_size=6))
+def test_every_table(cells):
+    rows, columns = (np.reshape(cells, (2, 3)).sum(axis=axis) for axis in (1, 0))
+    tops = (np.array(top) for top in product(*(range(n + 1) for n in columns)))
+    plain = [(top**2 + (columns - top) ** 2).sum() for top in tops if top.sum() == rows[0]]
+    assert sorted(every_table(tuple(rows), tuple(columns), np.square, 1000)) == sorted(plain)
 
 
 @given(SEEDS)

@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from mlref.backend import Array
-from mlref.estimates import first_best
 from mlref.data import Header
+from mlref.estimates import first_best
 from mlref.fuzzy.soft.ramps import NumberNode, RampNode, RampRouter
 from mlref.fuzzy.soft.tuning import Collapses
 from mlref.induction.growth import Level

@@ -23,9 +23,8 @@ import numpy as np
 
 from mlref.backend import Array, to_host
 from mlref.criteria import ENTROPY, errors
-from mlref.estimates import TINY, TOLERANCE
 from mlref.data import Examples
-from mlref.estimates import frequency
+from mlref.estimates import TINY, TOLERANCE, frequency
 from mlref.fuzzy.soft import narration
 from mlref.fuzzy.soft.ramps import RampNode, RampRouter, RampTree, SoftModel
 from mlref.induction.growth import Candidates, Grower, Level, Offer, Splitter

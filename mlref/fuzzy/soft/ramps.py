@@ -17,9 +17,9 @@ from typing import Any, Self
 import numpy as np
 
 from mlref.backend import Array, array_namespace, to_device, to_host
-from mlref.estimates import TOLERANCE
 from mlref.data import Attribute, Examples, Header
 from mlref.errors import listing
+from mlref.estimates import TOLERANCE
 from mlref.fuzzy.narration import approximation
 from mlref.fuzzy.refinements import originals
 from mlref.fuzzy.sets import ramp

@@ -23,8 +23,8 @@ import numpy as np
 
 from mlref.backend import Array, array_namespace, to_device, to_host
 from mlref.criteria import gini
-from mlref.estimates import TINY, shares
 from mlref.data import Examples, Header
+from mlref.estimates import TINY, shares
 from mlref.estimator import Classifier
 from mlref.fuzzy.sets import ramp
 from mlref.fuzzy.soft import narration

@@ -25,6 +25,7 @@ import numpy as np
 from mlref.backend import Array, ArrayLike
 from mlref.errors import InputError, no_such, require
 from mlref.estimates import TINY, shares
+from mlref.logs import ln_factorial
 from mlref.networks.cases import Cases
 from mlref.networks.parameters.estimation import Structure, family_counts, graph_and_cases
 
@@ -51,13 +52,6 @@ def k2_score(table: ArrayLike) -> Array:
     # ln (r − 1)! − ln (N_ij + r − 1)! + Σ_k ln N_ijk!
     each_j = ln_factorial(r - 1) - ln_factorial(N_ij + r - 1) + ln_factorial(N_ijk).sum(axis=-1)
     return each_j.sum(axis=-1)
-
-
-def ln_factorial(n: Array | int) -> Array:
-    """ln n!, which is ln Γ(n + 1), so that a count may be fractional."""
-    from scipy.special import gammaln
-
-    return gammaln(n + 1)
 
 
 def bdeu(table: ArrayLike, sample_size: float = 1.0, q: ArrayLike | None = None) -> Array:
