@@ -151,7 +151,8 @@ class Impurity(NamedTuple):
 
     Both entropy and Gini depend on the class counts only through $n$ and one sum,
     $s = \sum_c \mathrm{term}(n_c)$. A new row changes one term of it, however many classes there
-    are, which is what lets the search for a threshold try every cut in one pass.
+    are, which is what lets the search for a threshold try every cut in one pass. That search is
+    handed `ENTROPY` or `GINI`, below. A formula over tables takes the plain `entropy` or `gini`.
 
     Attributes:
         of: $i$, as a function of class counts.

@@ -101,3 +101,9 @@ def test_costs_must_be_a_square_of_numbers(costs):
 def test_a_bad_seed_for_the_circles():
     with pytest.raises(mlref.InputError, match="random_state"):
         mlref.datasets.noisy_circles(random_state=-1)
+
+
+def test_a_family_needs_no_import_of_its_own():
+    code = "import mlref; print(mlref.networks.load('asia').n_parameters, hasattr(mlref, 'nets'))"
+    result = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert result.stdout.split() == ["18", "False"]  # Lauritzen and Spiegelhalter's 18 numbers

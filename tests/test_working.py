@@ -10,6 +10,8 @@ from hypothesis import strategies as st
 from rich.cells import cell_len
 
 import mlref
+from mlref.bayes import NaiveBayes
+from mlref.criteria import gini, impurity_decrease
 from mlref.pruning import ErrorBased, MEstimate
 from mlref.trees import C45, CART, ID3, id3
 from tests.generate import random_table
@@ -163,3 +165,23 @@ def test_a_working_of_many_identifiers_stays_short():
     X, y = {"id": [f"row {n}" for n in range(5000)]}, np.arange(5000) % 2
     growing = mlref.explain(ID3(), X, y)["Growing"].to_text()
     assert "Only the first 30 of its 5,000 branches" in growing and len(growing) < 10_000
+
+
+def test_a_gain_of_ones_own_is_not_shown_with_the_arithmetic_of_entropy():
+    class ByGini(ID3):
+        def score_split(self, split):
+            return super().score_split(split)._replace(gain=impurity_decrease(split.table, gini))
+
+    text = explain(ByGini(), "weather")["outlook"].to_text()
+    assert text.endswith("gain = 0.116")  # 45/98 − (5/14 × 12/25) × 2
+
+
+def test_a_smoothing_of_ones_own_is_told():
+    class Jeffreys(NaiveBayes):
+        def pseudo_counts(self, k):
+            return k / 2
+
+        def validate(self, training):
+            pass
+
+    assert "Every count has 0.5 added" in explain(Jeffreys(estimate="half"), "weather").to_text()

@@ -3,8 +3,9 @@ r"""What every Bayesian classifier shares: smoothing, discretising, and Bayes' r
 The classifiers differ only in how they work out the joint probability $P(c, x)$ of a class and a
 row. They give its logarithm, since a product of a few hundred probabilities rounds to 0.
 
-Our choices: a tie goes to the class declared first. A row that is impossible in every class gets
-the prior. A class with no training rows is never predicted (see `ruled_out`).
+Our choices: a tie goes to the class *declared* first: as the data file lists them, or sorted if `y`
+is a plain list. The fitted tables have that order, though `predict_proba` is always sorted. A row
+that is impossible in every class gets the prior. A class with no rows is never predicted.
 """
 
 from abc import abstractmethod
@@ -71,7 +72,7 @@ class BayesLearner(Classifier):
         return m_estimate(counts, m=self.pseudo_counts(k))
 
     def pseudo_counts(self, k: int) -> float:
-        """How many pseudo-counts are shared among $k$ values."""
+        """The total of the pseudo-counts of $k$ values. To add 1 to each, it is $k$."""
         return {"laplace": k, "frequency": 0, "m-estimate": self.m}[self.estimate]
 
     def fit_prior(self, training: Examples) -> None:

@@ -12,7 +12,7 @@ $$P(c \mid x) \propto P(c) \prod_j P(x_j \mid c)$$
 4. **Normalise** the products by Bayes' rule. That, and `smooth`, are in `learner.py`.
 
 Our choices: a missing value is skipped, in counting and in the product, and so is a value never
-declared or seen. A tie goes to the class declared first. On nominal columns the defaults give the
+declared or seen. For ties, see `learner.py`. On nominal columns the defaults give the
 probabilities of Weka's NaiveBayes. The choices for numbers are in `fit_normals`.
 """
 

@@ -78,7 +78,7 @@ def _smoothing(model: BayesLearner) -> str:
         "laplace": "Every count has 1 added to it (Laplace's estimate).",
         "frequency": "Each probability is a plain frequency.",
         "m-estimate": f"Each set of counts has m = {model.m:g} pseudo-counts, shared equally.",
-    }[model.estimate]
+    }.get(model.estimate, f"Every count has {model.pseudo_counts(1):g} added to it.")
 
 
 def _prior_table(model: BayesLearner) -> Figures:

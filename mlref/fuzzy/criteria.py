@@ -5,7 +5,8 @@ not add up to the node's own class counts. Under `min`, a row that is 0.4 in the
 each of two terms, is 0.4 in both children.
 
 A *criterion* is a function from a `FuzzySplit` to a merit. Those at the end of this file are
-examples to copy. Our choice: as in C4.5, a variable is credited only for its known values.
+examples to copy. Take the node's own counts from `split.known`, and any crisp formula, such as
+`gini`, from `mlref.criteria`. Our choice: as in C4.5, a variable is credited only for known values.
 """
 
 from typing import NamedTuple

@@ -137,8 +137,10 @@ class FuzzySplitter(Splitter):
         used = to_device(tested)
         ahead = self.look_ahead(group) if self.look_ahead else None
 
-        for terms, its_classes in data.blocks(group, classes):
-            table, sizes = self.table(terms, its_classes)
+        for terms, its_classes in data.blocks(group, classes):  # a few variables at a time
+            table, sizes = self.table(terms, its_classes)  # (nodes, variables, terms, classes)
+
+            # The class counts of the rows whose value is known are P_c, unless some are missing.
             known = counts if terms.nodes is None else counts[terms.nodes]
             counted = terms.counted(table, weight=known.sum(axis=-1))
             if terms.is_crisp:

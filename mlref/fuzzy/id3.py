@@ -5,7 +5,7 @@ It is ID3 on memberships. Each number is first described by overlapping terms (`
 1. **Stop.** A node is hardly ever pure, so make a leaf if it is nearly pure, or light.
 2. **Count** the table $Z_{vc} = \sum_j T(x_j, \mu_v(j), \mu_c(j))$ of every variable. Row $j$ has
    the membership $x_j$ in the node, $\mu_v(j)$ in the term and $\mu_c(j)$ in the class, and the
-   t-norm $T$ is the AND. This is `fuzzy_table` in `criteria.py`.
+   t-norm $T$ is the AND. This is `fuzzy_table` in `fuzzy/criteria.py`.
 3. **Score** each table by the criterion, and **choose** the best variable not yet on the path.
 4. **Divide.** A row goes down every branch, with the membership $T(x_j, \mu_v(j))$ (`growth.py`).
 
@@ -13,16 +13,21 @@ A new row reaches several leaves too, and their answers are blended by Janikow's
 
 | Operator | Job | Choices |
 |---|---|---|
-| $g_0$ | Matches a value to one branch | Its membership; if missing, $1/n$ of $n$ branches |
+| $g_0$ | Matches a value to one branch | Its membership; if missing, $1/n$ for $n$ branches |
 | $g_1$ | Joins the matches on a path into the leaf's strength $s_l$ | A t-norm |
 | $g_2$ | Passes that strength to what the leaf holds | Product or min |
 | $g_3$ | Combines, inside a leaf and then across leaves | All classes or one; all leaves or one |
 
-Our choices: the default thresholds; C4.5's `min_leaf`, which keeps identifiers out; and that a node
-whose variables say nothing about the class is a leaf, as in ID3. A tie between variables goes to
-the first. A piece that meets an empty branch, or that `max_paths` stops, is answered by the node
-that it has reached. A count is not a degree of truth, so $g_2$ applies to a leaf's class shares,
-and the leaf's size multiplies the result. Classes that tie under min are told apart by the product.
+Our choices:
+
+- **Stopping.** The default thresholds are ours. C4.5's `min_leaf` keeps identifiers out. As in ID3,
+  a node whose variables say nothing about the class is a leaf.
+- **Ties.** The first variable wins. Classes that tie under min are told apart by the product, and
+  then the one that the data file lists first wins (or that sorts first, if `y` is a plain list).
+- **Missing values** are left out of the table, and match each non-empty branch equally.
+- **Empty branches.** The part of a row that meets one is answered by the node that it has reached.
+- **Counts** are not degrees of truth, so $g_2$ applies to a leaf's class shares, and the leaf's
+  size multiplies the result.
 """
 
 from collections.abc import Callable
@@ -69,7 +74,7 @@ CRITERIA: dict[str, Criterion] = {
     "ambiguity": criteria.by_ambiguity,
     "rough": by_dependency,
 }
-"""To try another, add it here, or pass the function itself as `criterion=`."""
+"""To try another, add it in this file, or pass the function itself as `criterion=`."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -96,10 +101,10 @@ class Score(NamedTuple):
     """How fuzzy ID3 judges a split. The highest `merit` wins."""
 
     merit: Array
-    tie_break: Array
-    used: Array
-    possible: Array
-    tells: Array
+    tie_break: Array  # only the criterion "rough" goes by this
+    used: Array  # whether the variable is already on the path
+    possible: Array  # whether it fills two branches
+    tells: Array  # whether its terms and the class are dependent at all
 
 
 @dataclass(eq=False, repr=False, kw_only=True)

@@ -60,7 +60,7 @@ class Grower:
     n_expanded: int = 0
 
     def tree(self, pruning: "Pruner | None") -> Tree:
-        """Grow a tree and prune it. The method calls `grow`, since some first set rows aside."""
+        """Grow and prune. Some pruning methods first hold rows back, so the method calls `grow`."""
         return pruning.fit(self) if pruning else self.grow(self.rows)
 
     def grow(self, rows: Rows) -> Tree:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from mlref.backend import Array, to_device, to_host
-from mlref.criteria import ENTROPY, GINI, Impurity
+from mlref.criteria import ENTROPY, GINI, Impurity, impurity_decrease
 from mlref.data import Attribute, Header
 from mlref.estimates import first_best
 from mlref.induction.growth import Candidates, Descent, Level, Offer
@@ -403,7 +403,11 @@ def gain_steps(found: Candidate, before: float, impurity: Impurity) -> Iterator[
         gain = f"{fraction(known, found.weight)} × ({gain})"
         sizes.append(missing)
 
-    if penalty := score.get("penalty", 0):
+    # An algorithm may have a gain of its own, and then these figures do not lead to it.
+    worked_out = known / found.weight * impurity_decrease(table, impurity.of)
+    if abs(worked_out - score.get("penalty", 0) - score["gain"]) > 1e-6:
+        gain = ""
+    elif penalty := score.get("penalty", 0):
         assert found.thresholds is not None and found.offer.split.cuts is not None
         yield Formula("gain at the best cut", [gain], score["gain"] + penalty)
         cuts = int(found.offer.split.cuts[found.at])
@@ -411,7 +415,7 @@ def gain_steps(found: Candidate, before: float, impurity: Impurity) -> Iterator[
             yield f"Without fixed thresholds, these rows would have had about {cuts:,} cuts."
         yield Formula("MDL correction", [f"log2({cuts}) / {amount(found.weight)}"], penalty)
         gain = f"{decimal(score['gain'] + penalty)} − {decimal(penalty)}"
-    yield Formula("gain", [gain], score["gain"])
+    yield Formula("gain", [gain] if gain else [], score["gain"])
 
     if "ratio" in score:
         information = score["split_information"]

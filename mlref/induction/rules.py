@@ -92,7 +92,7 @@ class Choice:
     """The attribute with the highest score wins, unless something rules it out.
 
     Attributes:
-        best: The field of the scores to go by, shape `(nodes, attributes)`.
+        best: The scores, of which the highest is best, shape `(nodes, attributes)`.
         unless: What rules an attribute out.
         figures: Other numbers that the choice used, one for each node, for the working.
         tolerance: Scores this close are a tie.

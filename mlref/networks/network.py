@@ -91,7 +91,7 @@ class Network(Graph):
 
         Args:
             targets: A variable, or a list of them.
-            evidence: The observed variables' states.
+            evidence: The observed variables' states. Leave out those whose value is missing.
             method: `"elimination"` or `"enumeration"`, which are exact; or `"forward"`,
                 `"weighting"` or `"gibbs"`, which sample.
             samples: How many samples to draw.

@@ -94,7 +94,7 @@ def bottom_up(
     cost = np.array(as_leaf, dtype=float)
     prune = np.zeros(len(tree), dtype=bool)
     is_inner = ~tree.is_leaf
-    for parents, children in reversed(list(pairwise(tree.levels()))):
+    for parents, children in reversed(list(pairwise(tree.levels()))):  # the deepest level first
         # as_subtree(node) = overhead(node) + Σ share(child) × cost(child)
         np.add.at(as_subtree, tree.parent[children], shares[children] * cost[children])
         nodes = parents[is_inner[parents]]

@@ -15,7 +15,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mlref.estimates import laplace, m_estimate, shares
+from mlref.estimates import m_estimate, shares
 from mlref.induction.tree import Tree
 from mlref.kernels.training_set import Rows
 from mlref.pruning import narration
@@ -32,24 +32,30 @@ class MinimumError(Pruning):
 
     $$\frac{e + k - 1}{n + k}$$
 
-    which is 1 less the Laplace estimate of its majority class.
+    which is 1 minus the Laplace estimate of its majority class. The pruned tree still predicts as
+    it did, by plain frequencies unless the learner has `laplace=True`.
 
     Examples:
-        >>> tree = mlref.trees.sketch(("b", [3, 2], [1, 0]))  # 0.375 static, 0.413 backed up
-        >>> print(tree.pruned(MinimumError()))
-        : class 1 (6.0/2.0)
+        >>> iris = mlref.datasets.load("iris")
+        >>> mlref.trees.C45(pruning=MinimumError()).fit(iris.X, iris.y).n_leaves_
+        5
+        >>> tree = mlref.trees.sketch(("b", [3, 2], [1, 0]))  # one test, and its leaves' counts
+        >>> tree.pruned(MinimumError()).n_leaves_  # 0.375 static, and 0.413 backed up
+        1
     """
 
-    takes_forests = True
+    takes_forests = True  # it can prune the trees of several folds in one call
 
     def prune(self, tree: Tree, rows: Rows | None, trace: Trace | None) -> Tree:
         """The tree with the least estimated error."""
-        # static error = 1 − max_c (n_c + 1) / (n + k)
-        static = 1 - laplace(tree.counts).max(axis=1)
+        k = tree.counts.shape[1]
+        m = k  # Laplace's estimate adds one pseudo-count to each class
+        # static error = 1 − max_c (n_c + m / k) / (n + m)
+        static = 1 - m_estimate(tree.counts, m).max(axis=1)
         # backed-up error = Σ_child (n_child / n) × error(child)
         verdicts = bottom_up(tree, static, share=tree.shares)
         if trace:
-            narration.minimum_error(trace, tree, verdicts)
+            narration.minimum_error(trace, tree, verdicts, m)
         return tree.cut(verdicts.prune)
 
 

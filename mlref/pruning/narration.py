@@ -167,17 +167,19 @@ def _costs(verdicts: Verdicts) -> dict[str, Any]:
 
 
 def minimum_error(
-    trace: Trace, tree: Tree, verdicts: Verdicts, m: float | None = None, prior: Any = None
+    trace: Trace, tree: Tree, verdicts: Verdicts, m: float, prior: Array | None = None
 ) -> None:
-    """By the Laplace estimate, or by the m-estimate if `m` is given."""
+    """By the m-estimate. With no prior and one pseudo-count for each class, it is Laplace's."""
     k = tree.counts.shape[1]
+    is_laplace = prior is None and m == k
+    shares = np.full(k, 1 / k) if prior is None else prior
 
     def static(node: Node) -> str:
         n = amount(node.weight)
-        if m is None:
+        if is_laplace:
             return f"({amount(node.weight - max(node.counts))} + {k} − 1) / ({n} + {k})"
-        c = first_best(node.counts + m * prior)
-        return f"1 − ({amount(node.counts[c])} + {m:g} × {decimal(prior[c])}) / ({n} + {m:g})"
+        c = int(first_best(node.counts + m * shares))
+        return f"1 − ({amount(node.counts[c])} + {m:g} × {decimal(shares[c])}) / ({n} + {m:g})"
 
     def steps(node: Node) -> Iterable[Step]:
         children = _children(node)
@@ -193,7 +195,7 @@ def minimum_error(
         yield Formula("static error", [static(node)], verdicts.as_leaf[node.number])
 
     estimate = (
-        "(e + k − 1) / (n + k)" if m is None else f"1 less its highest m-estimate, with m = {m:g}"
+        "(e + k − 1) / (n + k)" if is_laplace else f"1 minus its highest m-estimate, with m = {m:g}"
     )
     introduction = (
         f"A node's static error is {estimate}. From the leaves up, it is pruned if that is no "

@@ -8,13 +8,16 @@ C4.5 grows a tree as ID3 does, by the loop in `induction/growth.py`, and mends f
 - **Many values.** Gain favours attributes that shatter the rows, so it is divided by the split
   information. That *gain ratio* favours lopsided splits, so only gains of at least the average
   compete.
-- **Missing values.** Their rows gain nothing, count as one more branch in the split information,
-  and go down every branch with a part of their weight.
+- **Missing values.** The gain is worked out on the known rows, and scaled by their share. The other
+  rows are one more branch in the split information. They go down every branch with a part of their
+  weight, in fitting and in predicting.
 - **Overfitting.** The tree is grown in full and then pruned: see `pruning/error_based.py`.
 
 The details are those of Weka's J48, whose trees this reproduces. Our choices: distinct numbers can
 always be separated (see `min_gap`). Scores within 1e-6 tie, and then the first attribute, or the
 lowest cut, wins. A row of weight $k$ counts as $k$ rows in every rule.
+A tie between classes goes to the one that the data file lists first, or that sorts first if `y` is
+a plain list. A training row with no class is left out.
 """
 
 from dataclasses import dataclass
@@ -48,6 +51,9 @@ class Score(NamedTuple):
 class C45(TreeLearner):
     """A pruned tree on nominal and numeric attributes, with missing values, chosen by gain ratio.
 
+    Like every tree it also takes `max_depth` and `min_gain` (see `induction/rules.py`), and
+    `laplace`, which smooths the class shares of the leaves.
+
     Examples:
         >>> weather = mlref.datasets.load("weather-numeric")
         >>> print(C45().fit(weather.X, weather.y))
@@ -80,7 +86,8 @@ class C45(TreeLearner):
 
     def grower(self, rows: Rows, trace: Trace | None = None) -> Grower:
         """The growth loop, with C4.5's rules."""
-        # The best cut leaves least entropy, and its threshold is a value from the training set.
+        # The best cut leaves least entropy, which is to say that it has most information gain, as
+        # in `score_split`. Its threshold is a value from the training set.
         thresholds = Thresholds(ENTROPY, self.least_side, self.min_gap, snaps=True)
         return Grower(
             rows,
@@ -89,13 +96,13 @@ class C45(TreeLearner):
             score=self.score_split,
             choose=self.choose,
             finish=collapse,  # undo the splits that did not lower the training error
-            trace=GrowthTrace(trace, origin=SNAPPED) if trace else None,
+            trace=GrowthTrace(trace, thresholds.impurity, SNAPPED) if trace else None,
         )
 
     def least_side(self, known: Array) -> Array:
         """The weight that each side of a cut needs, given the class counts of the known values.
 
-        It is a tenth of the rows per class, but no less than `min_leaf` and no more than 25.
+        It is 0.1 × rows / classes, but no less than `min_leaf` and no more than 25.
         """
         xp = array_namespace(known)
         n_classes = known.shape[-1]
@@ -110,7 +117,7 @@ class C45(TreeLearner):
         # gain = W_known / W × Gain(S_known, A)
         gain = known / split.weight * information_gain(split.table)
 
-        # The MDL correction for a numeric attribute is log2(cuts) / W.
+        # The MDL correction for a numeric attribute is log2(cuts) / W. It is in bits.
         penalty = xp.zeros_like(gain)
         if split.cuts is not None and self.threshold_penalty:
             penalty = xp.log2(xp.maximum(split.cuts, 1)) / split.weight
@@ -139,7 +146,7 @@ class C45(TreeLearner):
             unless={
                 "it does not fill two branches": ~score.possible,
                 "it gains nothing after the MDL correction": not_worth_a_cut,
-                "it gains nothing": score.ratio < TOLERANCE,
+                "it gains nothing": score.ratio < TOLERANCE,  # J48 tests this by the ratio
                 "only many-valued attributes are left": n_counted == 0,
                 "it gains less than the average": score.gain < average - 1e-3,  # J48's allowance
                 "it gains less than min_gain": score.gain < self.min_gain - TOLERANCE,

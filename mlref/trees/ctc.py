@@ -5,6 +5,7 @@ subsamples together waste nothing, but a tree for each explains nothing. CTC gro
 all of them. At each node:
 
 1. Every subsample proposes the test that C4.5 would choose for its own rows there, or a leaf.
+   One that has no rows there proposes nothing.
 2. The node is a leaf only if all propose a leaf.
 3. Otherwise the attribute with most votes wins, with the median of the thresholds proposed for it.
 4. Every subsample is divided by that test.
@@ -13,8 +14,11 @@ A node's counts are the mean over the subsamples. The tree is pruned on those, a
 them, just as in `c45.py`. The subsamples are drawn in `preprocessing/sampling.py`.
 
 The details are those of J48Consolidated: a tied vote goes to the first attribute, and of two middle
-thresholds the lower is the median. Our choices: a row with a missing value is shared out as in
-C4.5, not discarded; and a raised branch is judged on the same mean counts as the rest.
+thresholds the lower is the median. Tied classes and rows with no class are treated as in C4.5.
+
+Our choices: a row with a missing value is not discarded. It is shared among the branches as in
+C4.5, by their shares of all the subsamples' rows together. When pruning tries a branch in its
+parent's place (*subtree raising*), that too is judged on the mean counts.
 """
 
 from collections.abc import Sequence
@@ -84,8 +88,8 @@ class CTC(C45):
         self.samples_ = self._draw(training)
         samples = Subsamples(training.on_backend(), self.samples_)
 
-        # Step 4. All subsamples are divided by the same test, so a row is at the same node in each.
-        # We therefore divide each row once, weighted by its mean number of copies in a subsample.
+        # Since step 4 divides all subsamples by one test, a row is at the same node in them all.
+        # So the loop divides each row only once, weighted by its mean number of copies in one.
         grower = self.grower(samples.mean_rows, trace)
         grower.stop = self._stops_in_every_subsample
         grower.pick = partial(self._consolidated_tests, samples)
@@ -97,8 +101,9 @@ class CTC(C45):
             self.tree_ = replace(self.tree_, scale=scale)
 
     def _stops_in_every_subsample(self, level: Level) -> Reasons:
-        """If C4.5 would stop on all the subsamples' rows together, it would stop on each alone."""
-        return self.stops(level._replace(counts=level.counts * len(self.samples_)))
+        """A shortcut: if C4.5 would stop on all the subsamples together, each proposes a leaf."""
+        totals = level.counts * len(self.samples_)  # the mean counts, times how many there are
+        return self.stops(level._replace(counts=totals))
 
     def _consolidated_tests(
         self, samples: Subsamples, grower: Grower, level: Level, is_open: Array
@@ -107,13 +112,14 @@ class CTC(C45):
         if not is_open.any():
             return NodeTests.leaves(len(is_open))
 
-        # Step 1. A voter is one subsample at one node. C4.5 treats its rows as a node of their own.
-        c45 = replace(grower, trace=None)
+        # Step 1. A voter is one subsample at one node where it has rows. C4.5 treats each voter as
+        # the root of a tree of its own. They come in batches, so that their rows fit in memory.
+        plain_c45 = replace(grower, trace=None)
         voters, proposals = [], []
-        for node_and_sample, rows in samples.dealt(level.rows, is_open):
-            own = c45.router.roots(rows)._replace(depth=level.depth)
-            voters.append(node_and_sample)
-            proposals.append(c45.best_tests(own, is_open=~any_reason(self.stops(own))))
+        for batch, rows in samples.dealt(level.rows, is_open):
+            own = plain_c45.router.roots(rows)._replace(depth=level.depth)
+            voters.append(batch)  # shape (2, voters): the node of each, and its subsample
+            proposals.append(plain_c45.best_tests(own, is_open=~any_reason(self.stops(own))))
         node, sample = np.concatenate(voters, axis=1)
         proposed = NodeTests.join(proposals)
 

@@ -12,16 +12,21 @@ The loop over these steps is the same for every tree, and is in `induction/growt
 for the gain is in `criteria.py`. An attribute is never tested twice on a path, and needs no rule
 to prevent it: below its test it has one value, so it gains nothing.
 
-Our choices: a tie between attributes goes to the first column, and one between classes to the
-class declared first. A branch that no training row took answers as its parent would. As in C4.5, a
-row with a missing value gains nothing, and goes down every branch with a part of its weight.
+Our choices:
+
+- A tie between attributes goes to the first column. A tie between classes goes to the one that the
+  data file lists first, or that sorts first if `y` is a plain list.
+- Missing values are treated as in C4.5. The gain is worked out on the known rows, and scaled by
+  their share. The other rows go down every branch, each with a part of its weight, in fitting and
+  in predicting. A training row with no class is left out.
+- A branch that no training row took answers as its parent would.
 """
 
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from mlref.backend import Array
-from mlref.criteria import information_gain
+from mlref.criteria import ENTROPY, information_gain
 from mlref.data import Examples
 from mlref.errors import InputError, listing
 from mlref.estimates import TOLERANCE, frequency, laplace
@@ -44,6 +49,9 @@ class Score(NamedTuple):
 class ID3(TreeLearner):
     """A tree on nominal attributes, chosen by information gain.
 
+    Like every tree it takes `min_leaf`, `max_depth` and `min_gain` (see `induction/rules.py`), a
+    `pruning` method, and `laplace`, which smooths the class shares of the leaves.
+
     Examples:
         >>> weather = mlref.datasets.load("weather")
         >>> print(ID3().fit(weather.X, weather.y))
@@ -60,7 +68,8 @@ class ID3(TreeLearner):
     fits_side_by_side = True  # the folds of a cross-validation may be grown together
 
     def _fit(self, training: Examples, trace: Trace | None) -> None:
-        grower = self.grower(training.on_backend().rows(), trace)
+        rows = training.on_backend().rows()  # as arrays of numpy, or of cupy on a GPU
+        grower = self.grower(rows, trace)
         self.tree_ = grower.tree(self.pruning)  # by default there is no pruning
         self.n_expanded_ = grower.n_expanded
 
@@ -72,7 +81,7 @@ class ID3(TreeLearner):
             splitter=Splitter(),  # a branch for each value
             score=self.score_split,
             choose=self.choose,
-            trace=GrowthTrace(trace) if trace else None,
+            trace=GrowthTrace(trace, ENTROPY) if trace else None,  # what the working tabulates
         )
 
     def score_split(self, split: Split) -> Score:
@@ -95,7 +104,8 @@ class ID3(TreeLearner):
     def _probabilities(self, cells: Array) -> Array:
         """Take each row down the tree, and answer with the class shares of its leaf."""
         estimate = laplace if self.laplace else frequency
-        return Descent(self.tree_).answers(cells, estimate(self.tree_.evidence()))
+        class_counts = self.tree_.evidence()  # of every node
+        return Descent(self.tree_).answers(cells, estimate(class_counts))
 
     def validate(self, training: Examples) -> None:
         """Also refuse numeric attributes."""

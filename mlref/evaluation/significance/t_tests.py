@@ -1,14 +1,15 @@
 r"""The paired t-tests, which compare two learners on many splits of one data set.
 
-Each takes the two learners' scores on the same $J$ splits, or their two `Estimate`s. The null
-hypothesis is that the differences $d$ between the scores have a true mean of 0.
+Each takes the two learners' scores on the same $J$ splits, or their two cross-validations. The
+null hypothesis is that the differences $d$ between the scores have a true mean of 0.
 
 1. Find the mean $\bar d$ and the variance $s^2$ of the differences.
 2. Divide the mean by its standard error, to get $t$.
 3. The p-value is the chance that Student's t, with $J - 1$ degrees of freedom, is as far from 0.
 
-The plain test (Student, 1908) takes the splits to be independent, but their training sets overlap.
-Nadeau and Bengio (2003) correct for that with $\rho = n_\mathrm{test} / n_\mathrm{train}$:
+The plain test (Student, 1908), `k_fold_t`, takes the splits to be independent, but their training
+sets overlap. In `paired_t`, Nadeau and Bengio (2003) correct for that with
+$\rho = n_\mathrm{test} / n_\mathrm{train}$:
 
 $$t = \frac{\bar d}{\sqrt{(1/J + \rho)\, s^2}}$$
 
@@ -75,7 +76,7 @@ def t_statistic(d: Array, overlap: float = 0) -> TStatistic:
 
 
 def t_pvalue(t: float, freedom: int) -> float:
-    """Step 3: the chance that Student's t is further from 0 than this.
+    """Step 3, two-sided: the chance that Student's t is further from 0 than this, either way.
 
     Examples:
         >>> round(t_pvalue(2.571, freedom=5), 3)
@@ -83,7 +84,7 @@ def t_pvalue(t: float, freedom: int) -> float:
     """
     from scipy.special import stdtr
 
-    return float(2 * stdtr(freedom, -abs(t)))
+    return float(2 * stdtr(freedom, -abs(t)))  # stdtr is Student's cumulative distribution
 
 
 def t_test(test: str, d: Array, overlap: float, level: float, names: Names, caveat: str) -> Verdict:
@@ -149,7 +150,7 @@ def k_fold_t(a: Any, b: Any, *, level: float = 0.05, names: Names = ("A", "B")) 
 
 
 def count_folds(d: Array, folds: int | None) -> int:
-    """How many folds each repeat had. A wrong guess would undo the correction, so none is made."""
+    """How many folds each repeat had. Over ten scores in a flat list could be several repeats."""
     if folds is None and d.ndim == 1 and d.size > 10:
         raise InputError(
             f"Say how many folds these {d.size} scores had in each repeat, as in folds=10."
@@ -296,7 +297,7 @@ def bayesian_t(
     found = t_statistic(d, overlap)
     mean, scale, freedom = found.mean, found.standard_error, d.size - 1
 
-    # P(difference > rope) and P(difference < −rope). stdtr is Student's cumulative distribution.
+    # P(difference > rope) and P(difference < −rope).
     if scale > 0:
         a_better = float(stdtr(freedom, (mean - rope) / scale))
         b_better = float(stdtr(freedom, (-rope - mean) / scale))

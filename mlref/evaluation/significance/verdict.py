@@ -109,7 +109,7 @@ def check_level(level: float) -> None:
 
 
 def conclude(pvalue: float, level: float, lead: float, names: Names, caveat: str) -> str:
-    """What follows about two learners. `lead` is positive if A is ahead; `caveat` comes last."""
+    """What follows from a two-sided p-value. `lead` is positive if A is ahead."""
     check_level(level)
     if pvalue >= level:
         finding = (

@@ -17,8 +17,9 @@ $$\sum_a \sum_b P(a) P(b \mid a) P(c \mid b) = \sum_b P(c \mid b) \sum_a P(a) P(
 
 With a maximum in place of each sum, the same steps find the most probable explanation.
 
-Our choices: the order is min-fill's, whose ties go to the smaller product and then to the earlier
-variable. A tie between explanations goes to the first state.
+Our choices: the order is min-fill's. Its ties go to the product with fewer cells, and then to the
+variable that comes first in `Graph.order`. Of explanations that tie, the variable eliminated last
+takes its first state, then the one before it, and so on. Leave a missing value out of the evidence.
 """
 
 import heapq
@@ -144,7 +145,9 @@ def eliminate(
 
     def put(factor: Factor) -> None:
         """A factor waits for the first of its variables to be eliminated."""
-        first = min([turn[name] for name in factor.variables if name in turn], default=-1)
+        first = min(
+            [turn[name] for name in factor.variables if name in turn], default=-1
+        )  # the rest
         waiting[first].append(factor)
 
     for factor in factors:
@@ -178,22 +181,24 @@ def min_fill(
     places = {name: place for place, name in enumerate(hidden)}
 
     def cost(name: str) -> tuple[float, int, int, str]:
-        """The new pairs, and to break ties, the cells of the product and the variable's place."""
-        around = joined[name]
-        if len(around) > 2 * MAX_PARENTS:  # too large for now, and slow to look at
+        """The heuristic, and to break ties, the cells of the product and the variable's place."""
+        around = joined[name]  # the variables of its product
+        if len(around) > 2 * MAX_PARENTS:  # no such product could be held, so do not count pairs
             return math.inf, len(around), places[name], name
-        fill = sum([len(around - joined[other]) for other in around])
+        fill = sum([len(around - joined[other]) for other in around]) // 2  # the new pairs
         return fill, math.prod([len(nodes[x].states) for x in around]), places[name], name
 
+    # This is min(hidden, key=cost), again and again. The queue spares us most of the counting.
     costs = {name: cost(name) for name in hidden}
     queue = sorted(costs.values())
     order = []
     in_all = 0
     remedy = "Observe more variables, or estimate the answer by likelihood weighting."
     while costs:
-        fill, cells, _, name = entry = heapq.heappop(queue)
-        if costs.get(name) is not entry:
-            continue  # its cost has changed since
+        entry = heapq.heappop(queue)
+        fill, cells, _, name = entry
+        if costs.get(name) != entry:
+            continue  # its cost has changed since, and it is in the queue again
         if fill == math.inf:
             raise InputError(f"Eliminating {name!r} would join {cells:,} variables. {remedy}")
         in_all += cells
@@ -205,6 +210,7 @@ def min_fill(
         for other in around:
             joined[other].remove(name)
             joined[other] |= around
+        # Its neighbours' costs change. If it joined new pairs, so may those of their neighbours.
         changed = around.union(*(joined[other] for other in around)) if fill else around
         for other in changed & costs.keys():
             costs[other] = cost(other)

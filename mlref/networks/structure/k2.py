@@ -13,7 +13,8 @@ $N_{ijk}$ rows have the parents' configuration $j$ and the variable's state $k$,
 
 $$g(i, \mathrm{parents}) = \prod_j \frac{(r - 1)!}{(N_{ij} + r - 1)!} \prod_k N_{ijk}!$$
 
-Our choices: a tie goes to the earlier column. Missing values are refused.
+Our choices: a tie goes to the first column of the data, whatever the order.
+Missing values are refused.
 """
 
 from collections.abc import Sequence
@@ -50,7 +51,8 @@ def k2(
     """Learn a network whose arcs follow an order.
 
     `order` names every column, parents first; it may be in the `knowledge` instead, all of whose
-    forms are honoured. The other arguments are those of `hill_climb`.
+    forms are honoured. `sample_size` belongs to the score BDeu. `prior` smooths the CPTs of the
+    network that is found, and plays no part in the search.
 
     Examples:
         >>> k2(mlref.datasets.load("cooper-herskovits"), ["x1", "x2", "x3"]).arcs

@@ -12,8 +12,9 @@ To try a score of your own, write a function of one table, and pass it as `score
     >>> mlref.networks.k2(mlref.datasets.load("cooper-herskovits"), ["x1", "x2", "x3"], majority)
     <Network of 3 variables: x1 → x2, x2 → x3>
 
-The scores here also take a stack of tables, and can be told `q` if rows of zeros have been added
-or left out. That lets a search score all of a variable's candidate parents in one call.
+To build one in, add it to `SCORES` and to `ChosenScore`. A search then hands it a stack of tables
+at once, so it must sum over the last two axes only. To stack them, the search pads some with rows
+of zeros and drops empty rows from others, so it also passes each one's true `q`.
 """
 
 from collections.abc import Callable
@@ -139,8 +140,10 @@ class ChosenScore:
                 return bic(table, q)
             case "aic":
                 return aic(table, q)
-            case str():  # "loglik"
+            case "loglik":
                 return log_likelihood(table)
+            case str():
+                raise NotImplementedError(f"The score {self.score!r} has no case here.")
         value = np.asarray(self.score(table), dtype=float)  # the user's own function
         if value.ndim or not np.isfinite(value):
             raise InputError(
