@@ -8,7 +8,7 @@ from typing import Any
 
 
 class InputError(ValueError):
-    """Data, a file or a setting that cannot be used. The message says where, and what to do."""
+    """Data, a file or a parameter that cannot be used. The message says where, and what to do."""
 
 
 def listing(names: Iterable[object], most: int = 8) -> str:

@@ -59,8 +59,8 @@ def _with_table(network: Network, name: str) -> str:
     head = [f"<i>{dot_text(text)}</i>" for text in (*node.parents, *node.states[:MOST_STATES])]
     labels = itertools.islice(configurations([network[x] for x in node.parents]), MOST_ROWS)
     rows = [
-        [*map(dot_text, setting), *(f"{p:.3g}" for p in row[:MOST_STATES])]
-        for setting, row in zip(labels, node.table.reshape(-1, len(node.states)), strict=False)
+        [*map(dot_text, states), *(f"{p:.3g}" for p in row[:MOST_STATES])]
+        for states, row in zip(labels, node.table.reshape(-1, len(node.states)), strict=False)
     ]
     lines = ["".join(f"<td> {cell} </td>" for cell in row + more) for row in [head, *rows]]
     across = f'<td colspan="{len(head + more)}">{{}}</td>'
