@@ -144,10 +144,10 @@ class Parameters(griffe.Extension):
         kind: Any = resolve_name(cls.path) if cls.parent and cls.parent.is_module else None
         if not hasattr(kind, "__dataclass_fields__") or not cls.docstring:
             return
-        own = [p for p in parameters_of(kind).values() if p.meaning and p.name in cls.members]
+        own = [p for p in parameters_of(kind).values() if p.meaning]
         rows = [f"| `{p.name}` | `{p.default!r}` | {p.values} | {p.meaning} |" for p in own]
         if rows:
             head = ["", "", "| Parameter | Default | Values | Meaning |", "|---|---|---|---|"]
             cls.docstring.value += "\n".join(head + rows)
-        for declared in own:  # so that the signature shows the default, not the declaration
+        for declared in [p for p in own if p.name in cls.members]:  # show defaults in signatures
             cls.members[declared.name].value = repr(declared.default)  # type: ignore[union-attr]
