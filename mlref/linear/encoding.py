@@ -67,8 +67,9 @@ class OneHot(NamedTuple):
 
     def inputs(self, cells: Array) -> Array:
         """The column's inputs, of shape `(rows, values)`."""
-        has_value = cells[:, [self.column]] == self.values
-        return np.where(has_value.any(axis=1, keepdims=True), has_value, self.shares)
+        inputs = (cells[:, [self.column]] == self.values).astype(float)
+        inputs[inputs @ np.ones(len(self.values)) == 0] = self.shares  # the rows with no value
+        return inputs
 
 
 @dataclass(frozen=True, eq=False)

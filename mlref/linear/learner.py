@@ -56,7 +56,7 @@ class LinearClassifier(Classifier):
 
     def _probabilities(self, cells: Array) -> Array:
         probabilities = np.zeros((len(cells), len(self.header_.classes)))
-        for rows in portions(len(cells), cells_each=16 * self.encoding_.width):
+        for rows in portions(len(cells), cells_each=self.encoding_.width + len(self.labels_)):
             scores = self.class_scores(self.inputs(cells[rows]))
             probabilities[rows, self.present_] = softmax(scores, axis=1)
         return probabilities

@@ -53,18 +53,18 @@ def loss_and_gradient(
         0.693 [ 0.   0.5  0.  -0.5]
     """
     b, W = biases_and_coefficients(weights, inputs.shape[1])
-    scores = inputs @ W.T + b
-    true = np.arange(len(classes)), classes  # where each row's own class is
+    scores = W @ inputs.T + b[:, None]  # (classes, rows)
+    true = classes, np.arange(len(classes))  # where each row's own class is
 
     # L = −Σ_i r_i ln P(c_i | x_i) + λ/2 Σ_cj w_cj²
-    log_p = scores[true] - log_sum_exp(scores, axis=1)
-    loss = -shares @ log_p + penalty / 2 * (W**2).sum()
+    log_p = scores - log_sum_exp(scores)
+    loss = -shares @ log_p[true] + penalty / 2 * (W**2).sum()
 
     # ∂L/∂w_cj = Σ_i r_i (P(c | x_i) − [c_i = c]) x_ij + λ w_cj: expected less observed
-    errors = softmax(scores, axis=1)
+    errors = np.exp(log_p)
     errors[true] -= 1
-    errors *= shares[:, None]
-    gradient = np.column_stack([errors.sum(axis=0), errors.T @ inputs + penalty * W])
+    errors *= shares
+    gradient = np.column_stack([errors.sum(axis=1), errors @ inputs + penalty * W])
     return loss, gradient.ravel()
 
 
