@@ -24,6 +24,8 @@ extra:
 extra_css: [assets/site.css]
 extra_javascript: [assets/stepper.js]
 watch: [mlref]
+hooks: [docs/hooks/examples.py]
+exclude_docs: /hooks/
 
 plugins:
   - search
@@ -50,7 +52,7 @@ markdown_extensions:
   - toc: { permalink: true, toc_depth: 3 }
   - pymdownx.arithmatex: { generic: true }
   - pymdownx.details
-  - pymdownx.highlight
+  - pymdownx.highlight: { pygments_lang_class: true }
   - pymdownx.superfences
   - mlref.display.site:MathML
 

@@ -4,6 +4,7 @@ Each function gives Markdown for a page to print. The module is also a Markdown 
 turns formulas into MathML and stops the build at a mistake in one.
 """
 
+import base64
 import html
 import inspect
 import itertools
@@ -12,7 +13,6 @@ import re
 import shlex
 import subprocess
 import sys
-import tempfile
 import textwrap
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -45,7 +45,7 @@ def source(*objects: Any, docstrings: bool = True) -> str:
     if not docstrings:
         code = re.sub(r'\n +r?""".*?"""', "", code, flags=re.DOTALL)
     path = Path(inspect.getfile(objects[0])).relative_to(_ROOT).as_posix()
-    return f'```python title="{path}"\n{code}```'
+    return f'```{{ .python .no-copy title="{path}" }}\n{code}```'
 
 
 def _summary(docstring: re.Match[str]) -> str:
@@ -53,31 +53,34 @@ def _summary(docstring: re.Match[str]) -> str:
     return f'"""{first_paragraph}"""'
 
 
+def download(name: str, text: str, shown: bool = True) -> str:
+    """A data file: it is put in the page's folder, shown, and offered as a download."""
+    Path(name).write_text(text, encoding="utf-8")
+    address = "data:text/plain;charset=utf-8;base64," + base64.b64encode(text.encode()).decode()
+    link = f'[Download `{name}`]({address}){{ download="{name}" }}'
+    return f'```text title="{name}"\n{text.rstrip()}\n```\n\n{link}' if shown else link
+
+
 def shell(*commands: str, files: Mapping[str, str] | None = None, fails: bool = False) -> str:
-    """Some `mlref` commands, run in turn in a folder that holds `files`, and what they print."""
-    blocks, transcript = [], ""
-    with tempfile.TemporaryDirectory() as folder:
-        for name, text in (files or {}).items():
-            Path(folder, name).write_text(text, encoding="utf-8")
-            blocks.append(f'```text title="{name}"\n{text.rstrip()}\n```')
-        for command in commands:
-            result = subprocess.run(
-                [sys.executable, "-m", *shlex.split(command)],
-                cwd=folder,
-                env=os.environ | {"COLUMNS": "80"},
-                stdout=subprocess.PIPE,
-                stderr=subprocess.STDOUT,
-                encoding="utf-8",
-            )
-            if bool(result.returncode) != (fails and command == commands[0]):
-                raise RuntimeError(f"{command} ended with {result.returncode}: {result.stdout}")
-            output = (
-                textwrap.fill(result.stdout, 80) + "\n"
-                if result.stdout.startswith("Error")
-                else result.stdout
-            )
-            transcript += f"$ {command}\n{output}"
-    return "\n\n".join([*blocks, f"````console\n{transcript}````"])
+    """Some `files` to download, then some `mlref` commands, each above what it prints.
+
+    They run in the page's folder. With `fails`, the first must end in an error.
+    """
+    blocks = [download(name, text) for name, text in (files or {}).items()]
+    for command in commands:
+        result = subprocess.run(
+            [sys.executable, "-m", *shlex.split(command)],
+            env=os.environ | {"COLUMNS": "80"},
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            encoding="utf-8",
+        )
+        output = result.stdout.rstrip()
+        if bool(result.returncode) != (fails and command == commands[0]):
+            raise RuntimeError(f"{command} ended with {result.returncode}: {output}")
+        output = textwrap.fill(output, 80) if output.startswith("Error") else output
+        blocks += [f"```sh\n{command}\n```", f"````text\n{output}\n````"]
+    return "\n\n".join(blocks)
 
 
 def table(head: Sequence[str], rows: Sequence[Sequence[object]]) -> str:

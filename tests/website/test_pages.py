@@ -1,38 +1,13 @@
 """The built site, in a real browser."""
 
-import os
-import shutil
-import subprocess
-import sys
 import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
-from importlib.util import find_spec
-from pathlib import Path
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-ROOT = Path(__file__).parents[1]
-BROWSER = shutil.which("chromium") or shutil.which("chromium-browser")
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
-
-pytestmark = [
-    pytest.mark.slow,
-    pytest.mark.skipif(
-        not (BROWSER and find_spec("mkdocs")), reason="needs Chromium on PATH and the docs extra"
-    ),
-]
-
-
-@pytest.fixture(scope="module")
-def site(tmp_path_factory):
-    if built := os.environ.get("MLREF_BUILT_SITE"):
-        return Path(built)
-    folder = tmp_path_factory.mktemp("site")
-    build = [sys.executable, "-m", "mkdocs", "build", "--strict", "--site-dir", folder]
-    subprocess.run(build, cwd=ROOT, check=True)
-    return folder
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture(scope="module", params=["served", "from disk"])
@@ -45,12 +20,6 @@ def home(request, site):
         threading.Thread(target=server.serve_forever, daemon=True).start()
         yield f"http://127.0.0.1:{server.server_port}"
         server.shutdown()
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=BROWSER, args=QUIET)
 
 
 @pytest.fixture
