@@ -203,4 +203,3 @@ def main():
     row("100 exact queries", lambda: [alarm.query(*question) for question in asked], None, peer)
     peers = bnlearn("rbn(net, 1000000)"), agrum and agrum.sample(10**6)
     row("1,000,000 samples", partial(alarm.sample, 10**6), *peers)
-    row("the same, run back to back as bnlearn's is", partial(alarm.sample, 10**6), peers[0])
