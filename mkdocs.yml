@@ -24,7 +24,8 @@ extra:
 extra_css: [assets/site.css]
 extra_javascript: [assets/stepper.js]
 watch: [mlref]
-hooks: [docs/hooks/examples.py]
+hooks: [docs/hooks/examples.py, docs/hooks/source.py, docs/hooks/finding.py]
+not_in_nav: /source/
 exclude_docs: /hooks/
 
 plugins:
@@ -36,13 +37,16 @@ plugins:
         python:
           options:
             show_root_heading: true
+            show_source: false
+            merge_init_into_class: true
+            line_length: 72
             show_root_full_path: false
             heading_level: 3
             members_order: source
             separate_signature: true
             docstring_section_style: list
             filters: ["!^_"]
-            extensions: ["mlref.display.site:Parameters"]
+            extensions: [docs/hooks/api.py]
 
 markdown_extensions:
   - admonition
@@ -65,6 +69,7 @@ nav:
   - Home: index.md
   - A ten-minute tour: tour.md
   - Reading order: reading-order.md
+  - source/index.md
   - Trees:
       - chapters/data.md
       - chapters/entropy.md
@@ -104,6 +109,7 @@ nav:
       - chapters/whole-process.md
   - The course:
       - course/doing.md
+      - course/exercises.md
       - course/running.md
       - course/writing.md
   - Reference:

@@ -8,6 +8,7 @@ import base64
 import html
 import inspect
 import itertools
+import math
 import os
 import re
 import shlex
@@ -16,10 +17,8 @@ import sys
 import textwrap
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from pkgutil import resolve_name
 from typing import Any
 
-import griffe
 from markdown import Extension, Markdown
 from markdown.postprocessors import Postprocessor
 from math_core import LatexToMathML
@@ -28,8 +27,9 @@ from mlref.display.picture import INK, PAPER, GraphPicture, Picture
 from mlref.display.trees import Drawing
 from mlref.display.working_markdown import as_markdown
 from mlref.induction.learner import TreeLearner
-from mlref.settings import parameters_of
 from mlref.working import Figures, Working
+
+SMALLEST_TEXT = 9  # pixels
 
 _ROOT = Path(__file__).parents[2]
 _pictures = itertools.count()
@@ -100,7 +100,15 @@ def _inline(picture: Picture, label: str) -> str:
     )
     svg = re.sub(r'( id="|url\(#|href="#)', rf"\1p{next(_pictures)}-", svg)  # unique on the page
     svg = svg.replace(INK, "currentColor").replace(PAPER, "transparent").replace("\n", " ")
+    svg = svg.replace("<svg ", f'<svg style="min-width: {_least_width(svg)}px" ', 1)
     return f'<div class="picture" role="img" aria-label="{html.escape(label)}">{svg}</div>'
+
+
+def _least_width(svg: str) -> int:
+    """The width in pixels below which a picture's smallest text could not be read."""
+    width = float(re.findall(r'viewBox="\S+ \S+ (\S+)', svg)[0])
+    sizes = map(float, re.findall(r'font(?:-size)?(?:="|: )([\d.]+)', svg))
+    return math.ceil(width * SMALLEST_TEXT / min(sizes, default=math.inf))
 
 
 def worked(working: Working) -> str:
@@ -138,19 +146,3 @@ class MathML(Extension):
 
     def extendMarkdown(self, md: Markdown) -> None:
         md.postprocessors.register(_Formulas(md), "mathml", 5)
-
-
-class Parameters(griffe.Extension):
-    """The extension of mkdocstrings that lists each class's parameters from their declarations."""
-
-    def on_class_members(self, *, cls: griffe.Class, **_: Any) -> None:
-        kind: Any = resolve_name(cls.path) if cls.parent and cls.parent.is_module else None
-        if not hasattr(kind, "__dataclass_fields__") or not cls.docstring:
-            return
-        own = [p for p in parameters_of(kind).values() if p.meaning]
-        rows = [f"| `{p.name}` | `{p.default!r}` | {p.values} | {p.meaning} |" for p in own]
-        if rows:
-            head = ["", "", "| Parameter | Default | Values | Meaning |", "|---|---|---|---|"]
-            cls.docstring.value += "\n".join(head + rows)
-        for declared in [p for p in own if p.name in cls.members]:  # show defaults in signatures
-            cls.members[declared.name].value = repr(declared.default)  # type: ignore[union-attr]
