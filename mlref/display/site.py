@@ -38,19 +38,19 @@ _pictures = itertools.count()
 def source(*objects: Any, docstrings: bool = True) -> str:
     """The real source of some functions, methods or classes from one file.
 
-    A docstring is cut to its first paragraph, or dropped if `docstrings` is false.
+    A docstring is cut to its first paragraph. It is dropped if that holds LaTeX, which only the
+    file's own page typesets, or if `docstrings` is false.
     """
     parts = [textwrap.dedent(inspect.getsource(thing)) for thing in objects]
-    code = re.sub(r'r?"""(.*?)"""', _summary, "\n".join(parts), flags=re.DOTALL)
-    if not docstrings:
-        code = re.sub(r'\n +r?""".*?"""', "", code, flags=re.DOTALL)
+    summary = _summary if docstrings else ""
+    code = re.sub(r'(\n +)r?"""(.*?)"""', summary, "\n".join(parts), flags=re.DOTALL)
     path = Path(inspect.getfile(objects[0])).relative_to(_ROOT).as_posix()
     return f'```{{ .python .no-copy title="{path}" }}\n{code}```'
 
 
 def _summary(docstring: re.Match[str]) -> str:
-    first_paragraph = docstring[1].partition("\n\n")[0]
-    return f'"""{first_paragraph}"""'
+    first_paragraph = docstring[2].partition("\n\n")[0]
+    return "" if "$" in first_paragraph else f'{docstring[1]}"""{first_paragraph}"""'
 
 
 def download(name: str, text: str, shown: bool = True) -> str:
