@@ -69,6 +69,8 @@ nav:
   - Home: index.md
   - A ten-minute tour: tour.md
   - Reading order: reading-order.md
+  - glossary.md
+  - notation.md
   - source/index.md
   - Trees:
       - chapters/data.md

@@ -116,7 +116,7 @@ def test_the_best_cuts_of_the_numeric_weather():
         (C45(), "vote", "Deeper decisions, not shown"),
         (C45(), "vote", "for more, give --explain-depth 4"),
         (C45(), "contact-lenses", "so it becomes a leaf, soft"),
-        (C45(pruning=ErrorBased(raising=False)), "labor", "Prune it to a leaf, bad"),
+        (C45(pruning=ErrorBased(raising=False)), "labor", "Prune it to a leaf that predicts bad"),
         (ID3(max_depth=1), "weather", "because it is at the depth limit."),
         (CART(pruning=None), "iris", "It wins as the first of a tie: petallength, petalwidth."),
     ],

@@ -92,7 +92,7 @@ class NetworkLearner(BayesLearner, Drawable):
 
     def conclusion(self) -> list[Step]:
         """The CPTs."""
-        return [Working("The tables", narration.tables(self.network_))]
+        return [Working("The conditional probability tables", narration.tables(self.network_))]
 
     def summary(self) -> Working:
         """Each variable's parents and its CPT."""

@@ -140,7 +140,7 @@ def last_round(
         for n, label, is_wrong, old, new in zip(numbers, labels, wrong, before, after, strict=False)
     ]
     text = member.to_text()
-    e = f"{error:.3g}"
+    e = f"{error:.4g}"
     samme = f" + ln({classes} − 1)" if classes > 2 else ""
     first = f" These are the first {len(rows)} rows." if len(rows) < len(wrong) else ""
     steps: list[Step] = [

@@ -201,7 +201,7 @@ def _standard_error(d: Array, overlap: float, found: "TStatistic") -> list[Step]
     return [
         f"The {d.size} differences are {abridged(list(map(figure, d.ravel().tolist())), ', ')}.",
         f"Their mean is {figure(found.mean)} and their variance is {variance}.",
-        Formula("standard error", [f"√({factor} × {variance})"], found.standard_error),
+        f"The standard error is √({factor} × {variance}) = {figure(found.standard_error)}.",
     ]
 
 
@@ -227,7 +227,8 @@ def _five_repeats(d: Array, variances: Array) -> Figures:
 
 def sign_test(name: str, wins: int, losses: int, draws: int, pvalue: float) -> list[Step]:
     """The wins, as tosses of a coin."""
-    tally = f"{name} wins {wins} and loses {losses}, counting half of the {draws} draws as each."
+    tally = f"{name} wins {wins} and loses {losses}"
+    tally += f", once the {draws} draws are shared equally between the two." if draws else "."
     return [tally, _from_coin(wins + losses, pvalue)]
 
 

@@ -95,7 +95,7 @@ class FuzzyTrace(GrowthTrace):
         self.section("The terms", *terms, "These are the memberships of the first rows.", table)
 
     def level(self, level: Level, stops: Reasons) -> None:
-        """Open each node with its membership, and the truth level of its strongest class."""
+        """Open each node with its membership, and the share of that in its strongest class."""
         super().level(level, stops)
         self.at_depth = level.depth
         for node, size in enumerate(node_sizes(level.rows)):
@@ -103,7 +103,7 @@ class FuzzyTrace(GrowthTrace):
                 counts = level.counts[node]
                 classes = census(counts, self.header).partition(": ")[2]
                 best = first_best(shares(counts))
-                name = f"truth level of {self.header.classes[best]}"
+                name = f"share of {self.header.classes[best]}"
                 truth = Formula(name, [fraction(counts[best], size)], counts[best] / size)
                 steps[:1] = [f"Its membership is {amount(size)}: {classes}.", truth]
 

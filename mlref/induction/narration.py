@@ -272,7 +272,7 @@ class GrowthTrace(Trace):
             steps, tested = self._steps[node.number], node.attribute
             growing.add(Working(place(path), steps, self._values[node.number]))
             if len(path) == self.depth and node.number not in self._stopped:
-                then = f"tests {tested.name}" if tested else "finds no test, and is a leaf"
+                then = f"tests {tested.name}" if tested else "is a leaf, as no test qualifies"
                 steps.append(f"It {then}. {see_more(self.depth)}")
             elif tested:
                 below = [

@@ -148,7 +148,7 @@ def editing(
         [f"row {numbers[i]}", names[y], amount(own[i]), names[winner[i]], amount(most[i])]
         for i, y in zip(dropped, training.y[dropped], strict=True)
     )
-    head = ["dropped", "its class", "votes", "outvoted by", "votes"]
+    head = ["dropped", "its class", "votes for", "outvoted by", "votes against"]
     trace.add(f"The nearest {k} other rows vote on each row's class.")
     trace.add(*short_table(head, lines, len(dropped)))
 

@@ -120,7 +120,7 @@ class ErrorBasedTrace(Decisions):
                 steps.append(Formula(name, [], float(if_raised[at])))
 
             if to_leaf[at]:
-                steps.append(f"Prune it to a leaf, {node.majority}.")
+                steps.append(f"Prune it to a leaf that predicts {node.majority}.")
             elif to_raise[at]:
                 steps.append("Raise that branch into its place, and prune the result afresh.")
             else:
@@ -152,7 +152,11 @@ def _nodes(
     for _, node in told.shallow(tree, nodes if top_down else nodes[::-1]):
         assert node.attribute
         opening = f"{census(node.counts, trace.header)}. It tests {node.attribute.name}."
-        verdict = f"Prune it to a leaf, {node.majority}." if prune[node.number] else "Keep it."
+        verdict = (
+            f"Prune it to a leaf that predicts {node.majority}."
+            if prune[node.number]
+            else "Keep it."
+        )
         mine = {name: float(array[node.number]) for name, array in values.items()}
         told.trace.add(Working(place(path_to(node)), [opening, *steps(node), verdict], mine))
     told.end()

@@ -27,11 +27,13 @@ def beam_search(trace: Trace, met: "list[Candidate]", rules: "list[Rule]") -> No
     """CN2's search for the last of the rules."""
     if len(trace.steps) >= MOST_RULES * trace.depth:
         return
-    lines = [
-        [premise(conditions, trace.header), amount(n.max()), amount(n.sum()), decimal(accuracy)]
-        for conditions, _, n, accuracy in met
-    ]
-    table = Figures(["the beam, step by step", "right", "covered", "Laplace accuracy"], lines)
+    lines = []
+    for conditions, _, n, accuracy in met:
+        label = str(trace.header.classes[first_best(n)])
+        figures = amount(n.max()), amount(n.sum()), decimal(accuracy)
+        lines.append([premise(conditions, trace.header), label, *figures])
+    head = ["the beam, step by step", "class", "right", "covered", "Laplace accuracy"]
+    table = Figures(head, lines)
     _add_rule(trace, f"Rule {len(rules)}", table, f"The best is: {rules[-1].text(trace.header)}.")
 
 
