@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from scipy import stats
 
-from mlref import criteria, estimates
+from mlref import InputError, criteria, estimates
 
 WEATHER = {  # table, gain, split information, gain ratio (Witten and Frank, recomputed)
     "outlook": ([[2, 3], [4, 0], [3, 2]], 0.2467, 1.5774, 0.1564),
@@ -53,3 +53,9 @@ def test_estimates():
     assert estimates.laplace([0, 0, 0]) == pytest.approx([1 / 3] * 3)
     assert estimates.frequency([0, 0]) == pytest.approx([0.5, 0.5])
     assert estimates.m_estimate([4, 2], 2, [0.6, 0.4]) == pytest.approx([0.65, 0.35])
+
+
+@pytest.mark.parametrize(("m", "prior"), [(2, 0.1), (2, [1, 9]), (2, [0.5] * 3), (-2, None)])
+def test_the_m_estimate_refuses_what_is_not_a_prior(m, prior):
+    with pytest.raises(InputError, match=r"prior|m must"):
+        estimates.m_estimate([3, 1], m, prior)

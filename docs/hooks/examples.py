@@ -19,7 +19,7 @@ def on_page_content(html, **_):
     """Leave the folder, and keep the copy button only on what is to be typed."""
     _page.close()
     others = rf'<div class="(?=language-(?!(?:{"|".join(TYPED)}) ))'
-    html = html.replace('class="mlref-working', 'class="no-copy mlref-working')
+    html = re.sub(r'class="(?=mlref-working|[^"]*doc-signature)', 'class="no-copy ', html)
     return re.sub(others, '<div class="no-copy ', html)
 
 

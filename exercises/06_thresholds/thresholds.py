@@ -2,7 +2,8 @@
 
 A numeric attribute is tested against a threshold t, with one branch for value <= t and one for
 value > t. Only thresholds that lie between two neighbouring values can differ in their gain, so
-try the point halfway between each such pair, and keep the best.
+try the point halfway between each such pair, and keep the best. Unlike C4.5, try every cut, make no
+MDL correction, and give the halfway point itself.
 
 gain(values, classes) is provided. It takes the branch of each row, which may be True or False,
 and the classes.

@@ -1,7 +1,7 @@
 """Exercise 37: when has a leaf seen enough of a stream?
 
-After n rows, a gain that can range over R bits is within epsilon of its true value, except with
-a chance of delta:
+A gain can range over R bits. After n rows, VFDT trusts a lead of more than epsilon, where delta is
+the risk that it accepts:
 
     epsilon = sqrt(R^2 ln(1 / delta) / (2 n)),   R = log2(number of classes)
 

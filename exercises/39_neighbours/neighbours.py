@@ -1,8 +1,7 @@
 """Exercise 39: nearest neighbours on mixed columns.
 
 A row is a list of numbers, labels (strings) and missing values (None). `ranges` has an entry for
-each
-column: (low, high) if it is numeric, and None if it holds labels.
+each column: (low, high) if it is numeric, and None if it holds labels.
 If you are stuck, run: mlref course hint 39
 """
 

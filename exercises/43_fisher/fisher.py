@@ -12,7 +12,7 @@ import numpy as np
 
 
 def pooled_covariance(first, second):
-    """The mean, over all N rows, of d dᵀ, where d is a row less the mean of its own class.
+    """The mean, over all N rows, of np.outer(d, d), where d is a row less the mean of its class.
 
     pooled_covariance([[0, 0], [2, 2]], [[4, 0], [6, 0]]) is [[1, 0.5], [0.5, 0.5]].
     """

@@ -6,6 +6,7 @@ for each class. With t as 1 for the true class and 0 for the others:
     forwards     h = sigmoid(W x)                p = softmax(V h)
     backwards    output errors = p - t           hidden errors = h (1 - h) (Vᵀ output errors)
 
+Vᵀ is V with its lines and columns swapped, which numpy writes as V.T.
 A weight's slope is the error of the unit it leads to, times the value that it carries.
 If you are stuck, run: mlref course hint 44
 """

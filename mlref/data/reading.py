@@ -52,6 +52,8 @@ def dataset_of(
 ) -> Dataset:
     """Interpret the cells of a file, or of a chunk whose columns are `known` from earlier ones."""
     file = FileColumns(path, sheet, reading, known)
+    if len(file.columns) < 2 <= len(sheet.columns):
+        raise InputError(f"Too many columns of {path} are ignored. Keep a class and an attribute.")
     if len(file.columns) < 2:
         raise InputError(
             f"{path} has one column, but a class and at least one attribute are needed. "

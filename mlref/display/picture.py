@@ -25,9 +25,7 @@ def plot_library(name: str) -> Any:
     try:
         return import_module(name)
     except ImportError:
-        raise InputError(
-            f'Pictures need {name}. In the clone, run pip install ".[plot]".'
-        ) from None
+        raise InputError(f"Pictures need {name}. Install it with: pip install {name}") from None
 
 
 class Picture(ABC):
@@ -49,6 +47,9 @@ class Picture(ABC):
         return svg[svg.index("<svg") :]
 
     _repr_svg_ = to_svg
+
+    def __repr__(self) -> str:
+        return '<a picture: a notebook draws it, and .save("name.png") writes it to a file>'
 
 
 class GraphPicture(Picture):

@@ -228,7 +228,9 @@ def _five_repeats(d: Array, variances: Array) -> Figures:
 def sign_test(name: str, wins: int, losses: int, draws: int, pvalue: float) -> list[Step]:
     """The wins, as tosses of a coin."""
     tally = f"{name} wins {wins} and loses {losses}"
-    tally += f", once the {draws} draws are shared equally between the two." if draws else "."
+    if draws > 1:
+        tally += f", each with {draws // 2} added from the draws"
+    tally += ". One draw is left over, and dropped." if draws % 2 else "."
     return [tally, _from_coin(wins + losses, pvalue)]
 
 

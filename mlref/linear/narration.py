@@ -86,6 +86,7 @@ class Layer(NamedTuple):
 def weights(layer: Layer) -> Working:
     """A fitted linear classifier."""
     rule = "A class's score is its bias plus its weights times the inputs. The highest wins."
+    rule += " A number's input is its standardised value."
     return Working("The weights", [rule, layer.table()])
 
 

@@ -230,3 +230,8 @@ def test_times_in_a_frame_are_ordered(column, test):
 def test_a_number_too_large_for_a_float_is_refused(X):
     with pytest.raises(InputError, match=r"Row 0 of X holds .* beyond 1e308"):
         C45().fit(X, ["a", "b"])
+
+
+def test_ignoring_the_only_attribute_is_not_blamed_on_the_separator(write):
+    with pytest.raises(InputError, match="are ignored"):
+        mlref.read(write("temp,ill\n36,no\n39,yes\n"), ignore=["temp"])

@@ -102,7 +102,7 @@ def test_a_wrong_ending_or_a_missing_library_is_told_before_the_work(run, monkey
     assert (status, out) == (1, "") and ".svg, .png" in err
     monkeypatch.setitem(sys.modules, "pygraphviz", None)
     status, out, err = run("fit", "weather", "--plot", "t.svg")
-    assert (status, out) == (1, "") and '".[plot]"' in err
+    assert (status, out) == (1, "") and "pip install pygraphviz" in err
 
 
 def test_a_notebook_shows_the_picture_or_else_the_text(monkeypatch):

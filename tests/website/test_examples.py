@@ -11,14 +11,20 @@ import pytest
 pytestmark = pytest.mark.slow
 
 DOCS = Path(__file__).parents[2] / "docs"
-PAGES = ["index", "tour", *sorted(f"chapters/{p.stem}" for p in (DOCS / "chapters").glob("*.md"))]
+PAGES = sorted(page.relative_to(DOCS).with_suffix("").as_posix() for page in DOCS.rglob("*.md"))
+PAGES.remove("course/exercises")  # whose tests must fail until the reader has done the work
 BREAK = "=== next block ==="
 
+BUTTONS_ARE_READY = """() => [...document.querySelectorAll("article .highlight")].every(
+  block => block.closest(".no-copy") || block.querySelector("[data-clipboard-target]")
+)"""
 PRESS_EVERY_COPY_BUTTON = """() => {
   for (const fold of document.querySelectorAll("details")) fold.open = true;
   let copied;
   document.addEventListener("copy", () => { copied = document.activeElement.value; });
-  return [...document.querySelectorAll("article [data-clipboard-target]")].map(button => {
+  // A block with a title is a file to save, or says what else it needs.
+  const buttons = "article .highlight:not(:has(.filename)) [data-clipboard-target]";
+  return [...document.querySelectorAll(buttons)].map(button => {
     copied = null;
     button.click();
     const block = button.closest(".highlight"), next = block.nextElementSibling;
@@ -29,17 +35,16 @@ PRESS_EVERY_COPY_BUTTON = """() => {
 }"""
 
 
-def run(words, folder, **options):
+def run(script, folder):
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    environment = os.environ | {"PATH": path, "COLUMNS": "80", "MPLBACKEND": "agg"}
     return subprocess.run(
-        words,
+        [sys.executable, "-u", "-"],
+        input=script,
         cwd=folder,
-        env=environment,
+        env=os.environ | {"PATH": path, "COLUMNS": "80"},
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         encoding="utf-8",
-        **options,
     ).stdout
 
 
@@ -54,7 +59,7 @@ def as_python(language, typed):
 def test_what_is_copied_prints_what_is_shown(name, site, browser, tmp_path):
     page = browser.new_page()
     page.goto((site / f"{name}.html").as_uri())
-    page.locator("article [data-clipboard-target]").first.wait_for(state="attached")
+    page.wait_for_function(BUTTONS_ARE_READY)
     blocks = page.evaluate(PRESS_EVERY_COPY_BUTTON)
     for link in page.locator("article a[download][href^='data:']").all():
         with urlopen(link.get_attribute("href")) as file:
@@ -62,9 +67,10 @@ def test_what_is_copied_prints_what_is_shown(name, site, browser, tmp_path):
     page.close()
 
     blocks = [block for block in blocks if not block[1].startswith("pip install")]
-    assert any(shown for _, _, shown in blocks), "no example prints anything"
+    if name.startswith("chapters/"):
+        assert any(shown for _, _, shown in blocks), "no example prints anything"
     script = "".join(f"{as_python(*block[:2])}\nprint({BREAK!r})\n" for block in blocks)
-    printed = run([sys.executable, "-u", "-"], tmp_path, input=script).split(BREAK)
+    printed = run(script, tmp_path).split(BREAK)
     for (_, typed, shown), output in zip(blocks, printed, strict=False):
         assert " ".join(output.split()) == " ".join(shown.split()), f"{typed}\nprinted\n{output}"
     assert len(printed) == len(blocks) + 1

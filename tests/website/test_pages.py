@@ -98,7 +98,7 @@ def test_a_source_page_holds_all_the_code_of_its_file(site):
 
     for name in ("trees/c45", "trees/ctc", "bayes/naive", "criteria", "fuzzy/id3"):
         text = (site / f"source/{name}.html").read_text(encoding="utf-8")
-        parts = re.findall(r'"no-copy highlight"><pre><code>(.*?)</code>', text, flags=re.DOTALL)
+        parts = re.findall(r'"no-copy highlight">\s*<pre><code>(.*?)</code>', text, flags=re.DOTALL)
         shown = html.unescape(re.sub(r"<[^>]+>", "", "\n".join(parts)))
         file = Path(mlref.__file__).parent / f"{name}.py"
         assert statements(shown) == statements(file.read_text(encoding="utf-8"))
@@ -106,7 +106,7 @@ def test_a_source_page_holds_all_the_code_of_its_file(site):
 
 def test_a_name_in_the_source_leads_to_its_definition(page, home):
     page.goto(f"{home}/source/trees/id3.html")
-    page.locator('[id="ID3.score_split"]').get_by_role("link", name="information_gain").click()
+    page.get_by_role("link", name="information_gain").last.click()
     expect(page.locator(":target")).to_contain_text("def information_gain")
     expect(page.locator(":target math").first).to_be_visible()
 

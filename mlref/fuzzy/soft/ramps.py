@@ -231,16 +231,19 @@ class NumberNode(RampNode):
 
 
 def ramp_conditions(attribute: Attribute, threshold: float, width: float) -> list[str]:
-    """The words on the two branches, with the threshold rounded to about a hundredth of the ramp.
+    """The words on the two branches, with the threshold rounded to a few digits.
 
     Examples:
         >>> ramp_conditions(Attribute("temperature"), 71.51234, 4)
         ['<= 71.51 ± 2', '> 71.51 ± 2']
+        >>> ramp_conditions(Attribute("v"), 5.5, 244)[0]
+        '<= 5.5 ± 122'
     """
     if attribute.is_date:
         threshold = round(threshold, -3)
         reach = f"{width / 2 / _DAY:.3g} days"
     else:
-        threshold = round(threshold, max(2 - math.floor(math.log10(width)), 0))
+        scale = min(width, max(abs(threshold), width / 100))
+        threshold = round(threshold, max(2 - math.floor(math.log10(scale)), 0))
         reach = f"{width / 2:.3g}"
     return [f"{words} ± {reach}" for words in conditions(attribute, threshold, None)]
