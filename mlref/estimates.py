@@ -38,19 +38,19 @@ def m_estimate(counts: ArrayLike, m: float, prior: ArrayLike | None = None) -> A
         array([0.84, 0.16])
     """
     n_c = floats(counts)
-    check_smoothing(m, prior, n_classes=n_c.shape[-1])
-    prior_c = 1 / n_c.shape[-1] if prior is None else array_namespace(n_c).asarray(prior)
+    require("m", m, at_least=0)
+    k = n_c.shape[-1]
+    prior_c = 1 / k if prior is None else array_namespace(n_c).asarray(checked_prior(prior, k))
     is_empty = n_c.sum(axis=-1, keepdims=True) + m == 0
     return shares(n_c + m * prior_c) + is_empty * prior_c
 
 
-def check_smoothing(m: float, prior: ArrayLike | None, n_classes: int) -> None:
-    """Refuse a negative m, or a prior that is not a probability for each class."""
-    require("m", m, at_least=0)
-    if prior is not None:
-        p = floats(prior)
-        if p.shape[-1:] != (n_classes,) or p.min() < 0 or abs(p.sum(axis=-1) - 1).max() > 0.02:
-            raise InputError(f"The prior needs {n_classes} probabilities that add up to 1.")
+def checked_prior(prior: ArrayLike, k: int) -> Array:
+    """A prior as an array, if it is a probability for each of k classes."""
+    p = floats(prior)
+    if p.shape[-1:] != (k,) or p.min() < 0 or abs(p.sum(axis=-1) - 1).max() > 0.02:
+        raise InputError(f"The prior needs {k} probabilities that add up to 1.")
+    return p
 
 
 def frequency(counts: ArrayLike) -> Array:

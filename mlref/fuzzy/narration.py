@@ -85,6 +85,8 @@ def memberships(vocabulary: Vocabulary, cells: Array, places: Sequence[int]) -> 
 class FuzzyTrace(GrowthTrace):
     """Tells the terms, and then each variable's fuzzy table and its scores at each node."""
 
+    purity = "truth level"  # what the learner calls a class's part of a node's membership
+
     def __init__(self, trace: Trace, model: "FuzzyTree", training: Examples, alpha: float) -> None:
         vocabulary = model.vocabulary_
         super().__init__(replace(trace, header=vocabulary.header))
@@ -103,7 +105,7 @@ class FuzzyTrace(GrowthTrace):
                 counts = level.counts[node]
                 classes = census(counts, self.header).partition(": ")[2]
                 best = first_best(shares(counts))
-                name = f"share of {self.header.classes[best]}"
+                name = f"{self.purity} of {self.header.classes[best]}"
                 truth = Formula(name, [fraction(counts[best], size)], counts[best] / size)
                 steps[:1] = [f"Its membership is {amount(size)}: {classes}.", truth]
 
@@ -201,6 +203,8 @@ class _Parts(NamedTuple):
 
 class CriterionTrace(FuzzyTrace):
     """For fuzzy ID3, whose merit is shown under its criterion's name, with what went into it."""
+
+    purity = "share"
 
     def __init__(self, trace: Trace, model: "FuzzyID3", training: Examples) -> None:
         super().__init__(trace, model, training, alpha=0)
