@@ -19,20 +19,18 @@ to the shorter rule, then to the better parent, the first column and the lowest 
 value meets no condition.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass
-from heapq import merge
 from typing import NamedTuple
 
 import numpy as np
 
 from mlref import progress
 from mlref.backend import Array, ArrayLike
-from mlref.data import Examples
+from mlref.data import Attribute, Examples
 from mlref.estimates import TINY, floats, laplace, shares
-from mlref.kernels.counting import count
+from mlref.kernels.covering import Narrowed, Uncovered
 from mlref.rules import narration
-from mlref.rules.rule_list import Condition, Premise, Rule, RuleList, covered, tightest
+from mlref.rules.rule_list import Condition, Premise, Rule, RuleList, tightest
 from mlref.settings import parameter
 from mlref.working import Trace
 
@@ -45,6 +43,14 @@ def laplace_accuracy(counts: ArrayLike) -> Array:
         array([0.667, 0.971])
     """
     return laplace(counts).max(axis=-1)
+
+
+def optimistic_accuracy(sure: Array, maybe: Array) -> Array:
+    """The most that a rule can score if it covers the rows `sure`, and any of the rows `maybe`.
+
+    At best it takes all those of one class, and none of the others.
+    """
+    return ((sure + maybe + 1) / (sure.sum(-1, keepdims=True) + maybe + sure.shape[-1])).max(-1)
 
 
 def likelihood_ratio(counts: ArrayLike, left: ArrayLike) -> Array:
@@ -80,36 +86,27 @@ class SignificanceTest(NamedTuple):
 
         return cls(left, freedom, float(chdtri(freedom, level)))
 
-    def passes(self, G: Array) -> Array:
-        """Whether likelihood ratios are significant. At a level of 1, even 0 is."""
-        return np.maximum(G, 0) >= self.critical
+    def G(self, counts: Array) -> Array:
+        """The likelihood ratio of rules with these class counts."""
+        return likelihood_ratio(counts, self.left)
+
+    def passes(self, counts: Array) -> Array | bool:
+        """Whether they are significant. At a level of 1, all are."""
+        return not self.critical or self.G(counts) >= self.critical
 
 
 class Candidate(NamedTuple):
-    """Some conditions, the rows that meet them, their class counts, and how they are judged."""
+    """Some conditions, the rows that meet them, their class counts, and the rule's `merit`."""
 
     conditions: Premise
     rows: Array
     counts: Array
-    accuracy: float
-    G: float
-    is_significant: bool
-
-    @property
-    def merit(self) -> float:
-        """An accuracy is below 1, so any significant rule outranks any other."""
-        return self.is_significant + self.accuracy
+    merit: float
 
 
-def candidate(
-    training: Examples, conditions: Premise, rows: Array, test: SignificanceTest
-) -> Candidate:
-    """Count and judge the rule that covers these rows. The default rule needs no test."""
-    counts = training.class_weights_of(rows)
-    accuracy = round(float(laplace_accuracy(counts)), 12)  # rounding error must not break a tie
-    G = likelihood_ratio(counts, test.left)
-    is_significant = not conditions or bool(test.passes(G))
-    return Candidate(conditions, rows, counts, accuracy, float(G), is_significant)
+def merit(counts: Array, is_significant: Array | bool) -> Array:
+    """The accuracy, plus 1 for a significant rule, which therefore outranks any other."""
+    return is_significant + laplace_accuracy(counts).round(12)  # rounding must not break a tie
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -139,14 +136,16 @@ class CN2(RuleList):
         training = training.labelled()
         learning = trace.section("Learning") if trace else None
         self.rules_ = []
-        rows = np.arange(len(training.y))  # those that no rule covers yet
-        while len(rows):
-            progress.report("Finding rules", 1 - len(rows) / len(training.y))
-            test = SignificanceTest.at(self.significance, training.class_weights_of(rows))
-            met = self._search(training, rows, test)
+        nominal = np.array([a.labels is not None for a in training.X.attributes])
+        k = len(training.header.classes)
+        left = Uncovered(training.X.cells, nominal, training.y, training.weights, k, self.negations)
+        while len(left.rows):
+            progress.report("Finding rules", 1 - len(left.rows) / len(training.y))
+            test = SignificanceTest.at(self.significance, left.counts)
+            met = self._search(left, test)
             best = max(met, key=lambda rule: rule.merit)  # step 4
             self.rules_.append(Rule(tightest(best.conditions), best.counts))
-            rows = np.setdiff1d(rows, best.rows, assume_unique=True)
+            left.set_aside(best.rows)
             if learning:
                 narration.beam_search(learning, met, self.rules_, test)
 
@@ -157,87 +156,43 @@ class CN2(RuleList):
         said = f"No rule is significant at {self.significance:g}. For no test, use significance=1."
         return [said] * (len(self.rules_) == 1)
 
-    def _search(self, training: Examples, rows: Array, test: SignificanceTest) -> list[Candidate]:
+    def _search(self, left: Uncovered, test: SignificanceTest) -> list[Candidate]:
         """Steps 1 to 3: every rule that is in the beam at some time."""
-        beam = [candidate(training, (), rows, test)]
+        beam = [Candidate((), left.rows, test.left, float(merit(test.left, is_significant=True)))]
         met = [*beam]
         while beam and len(beam[0].conditions) < self.max_conditions:
             impure = [rule for rule in beam if np.count_nonzero(rule.counts) > 1]
-            beam = self._specialise(training, impure, test)
+            beam = self._specialise(left, impure, test)
             met += beam
         return met
 
     def _specialise(
-        self, training: Examples, parents: list[Candidate], test: SignificanceTest
+        self, left: Uncovered, parents: list[Candidate], test: SignificanceTest
     ) -> list[Candidate]:
-        """Step 2: the best rules that have one condition more than a parent."""
-        ranked = [self._children(training, parent, test) for parent in parents]
+        """Step 2: the best rules that have one condition more than a parent, and fewer rows."""
+
+        def judge(counts: Array) -> Array:
+            covers_enough = counts.sum(axis=-1) > max(self.min_cover - 1e-9, 0)
+            return covers_enough * merit(counts, test.passes(counts))
+
+        def at_best(sure: Array, maybe: Array) -> Array:
+            return 1 + optimistic_accuracy(sure, maybe)
+
         beam: dict[bytes, Candidate] = {}  # two rules that cover the same rows count as one
-        for rule in merge(*ranked, key=lambda rule: -rule.merit):
-            beam.setdefault(rule.rows.tobytes(), rule)
+        for child in left.best_first([rule.rows for rule in parents], judge, at_best):
+            parent, attribute = parents[child.parent], self.header_.attributes[child.column]
+            if child.counts.sum() < parent.counts.sum() - 1e-9:
+                conditions = (*parent.conditions, condition_of(child, attribute))
+                rule = Candidate(conditions, child.rows, child.counts, child.merit)
+                beam.setdefault(rule.rows.tobytes(), rule)
             if len(beam) == self.beam:
                 break
         return list(beam.values())
 
-    def _children(
-        self, training: Examples, parent: Candidate, test: SignificanceTest
-    ) -> Iterator[Candidate]:
-        """The parent with each condition that narrows it, best first."""
-        attributes = training.X.attributes
-        values, cover, right, G = count_conditions(training, parent.rows, test)
-        narrows = (cover > max(self.min_cover - 1e-9, 0)) & (cover < parent.counts.sum() - 1e-9)
-        narrows[..., 1] &= np.array([[self.negations or not a.labels] for a in attributes])
-        # accuracy = (n_c + 1) / (n + k)
-        accuracy = ((right + 1) / (cover + len(parent.counts))).round(12)
-        merit = narrows * (test.passes(G) + accuracy)
-        while merit.any():
-            column, place, above = np.unravel_index(merit.argmax(), merit.shape)
-            merit[column, place, above] = 0
-            value = float(values[column, place])
-            if (labels := attributes[column].labels) is None:
-                condition = Condition(int(column), threshold=value, above=bool(above))
-            elif above:  # A != v is met by all the other labels
-                others = tuple(v for v in range(len(labels)) if v != value)
-                condition = Condition(int(column), values=others)
-            else:
-                condition = Condition(int(column), values=(int(value),))
-            rows = covered((condition,), training.X.cells, parent.rows)
-            yield candidate(training, (*parent.conditions, condition), rows, test)
 
-
-def count_conditions(training: Examples, rows: Array, test: SignificanceTest) -> tuple[Array, ...]:
-    """Each column's values among some rows, and what the conditions on them would cover.
-
-    A number gives two conditions, `<= value` and `> value`. A label gives `= value` and
-    `!= value`. So `cover`, the weight that meets each condition, `right`, that of its
-    commonest class, and its likelihood ratio have shape `(columns, values, 2)`.
-    """
-    cells, y, weights = training.X.cells[rows], training.y[rows], training.weights[rows]
-    column = np.arange(cells.shape[1])
-    is_nominal = np.array([[a.labels is not None] for a in training.X.attributes])
-
-    # Sort each column, and give each cell the place of its value. Missing values sort last.
-    order = cells.argsort(axis=0)
-    rising = cells[order, column]
-    is_new = (rising[1:] != rising[:-1]) & ~np.isnan(rising[:-1])
-    place = np.zeros_like(order)
-    place[order[1:], column] = is_new.cumsum(axis=0)
-    values = np.full((len(column), place.max() + 1), np.nan)
-    values[column, place] = cells
-
-    # Count each class by column and value. Running totals then give the counts of the thresholds.
-    cover, right, total = np.zeros((3, *values.shape, 2))
-    for c in np.unique(y):
-        equal = count([column, place[y == c]], values.shape, weights[y == c, None])
-        equal[np.isnan(values)] = 0
-        at_most = equal.cumsum(axis=1)
-        above = at_most[:, -1:] - at_most
-        unequal = (at_most[:, -1:] - equal) * ~np.isnan(values)
-        n_c = np.moveaxis(np.where(is_nominal, [equal, unequal], [at_most, above]), 0, -1)
-        cover += n_c
-        right = np.maximum(right, n_c)
-        if test.critical:  # with no test, any G will do
-            total += n_c * np.log(n_c * (test.left.sum() / test.left[c]) + TINY)
-    G = 2 * (total - cover * np.log(cover + TINY))  # `likelihood_ratio`, summed a class at a time
-    cover[..., 0] *= is_nominal | (cover[..., 1] > 0)  # a threshold lies between two of the values
-    return values, cover, right, G
+def condition_of(child: Narrowed, attribute: Attribute) -> Condition:
+    """A number gives `<= value` or `> value`. A label gives `= value`, or all the other labels."""
+    if attribute.labels is None:
+        return Condition(child.column, threshold=child.value, above=child.negated)
+    others = (v for v in range(len(attribute.labels)) if v != child.value)
+    return Condition(child.column, values=tuple(others) if child.negated else (int(child.value),))

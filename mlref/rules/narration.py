@@ -43,11 +43,11 @@ def beam_search(
     if len(trace.steps) >= MOST_RULES * trace.depth:
         return
     lines = []
-    for conditions, _, n, accuracy, G, is_significant in met:
+    for conditions, _, n, merit in met:
         label = str(trace.header.classes[first_best(n)])
-        figures = [amount(n.max()), amount(n.sum()), decimal(accuracy)]
+        figures = [amount(n.max()), amount(n.sum()), decimal(round(merit % 1, 12))]
         if test.critical:
-            figures.append(f"{G:.2f}{'*' * is_significant}" if conditions else "")
+            figures.append(f"{test.G(n):.2f}{'*' * (merit > 1)}" if conditions else "")
         lines.append([premise(conditions, trace.header), label, *figures])
     head = ["the beam, step by step", "class", "right", "covered", "Laplace accuracy", "G"]
     steps: list[Step] = [Figures(head[: len(lines[0])], lines)]
@@ -64,8 +64,7 @@ def beam_search(
             for n_c, m in zip(n, left, strict=True)
             if n_c
         ]
-        G = next(rule.G for rule in met if rule.counts is n)
-        steps.append(Formula("G", [f"2 × ({abridged(terms, ' + ')})"], G))
+        steps.append(Formula("G", [f"2 × ({abridged(terms, ' + ')})"], float(test.G(n))))
     _add_rule(trace, f"Rule {len(rules)}", *steps)
 
 
