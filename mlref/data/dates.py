@@ -55,7 +55,8 @@ def parse_date(text: str, order: str = "dmy") -> float | None:
 
 def is_date(text: str) -> bool:
     """Whether `text` is a date with either the day or the month first."""
-    return any(parse_date(text, order) is not None for order in ORDERS)
+    has_digits = any(map(str.isdigit, text))
+    return has_digits and any(parse_date(text, order) is not None for order in ORDERS)
 
 
 def is_span(text: str) -> bool:

@@ -30,11 +30,18 @@ class Raw(NamedTuple):
         name: Its heading.
         values: A one-dimensional array.
         categories: The declared values of a categorical column; empty if it declares none.
+        codes: If given, `values` has each different value once, and these are the rows' places.
     """
 
     name: str
     values: Array
     categories: list[Any] | None = None
+    codes: Array | None = None
+
+    def only(self, rows: Any = ...) -> "Raw":
+        """Some of the rows, or all of them, with a value for each and no codes."""
+        values = self.values[rows if self.codes is None else self.codes[rows]]
+        return Raw(self.name, values, self.categories)
 
 
 def as_table(
@@ -109,7 +116,8 @@ def ready_table(X: Any) -> Table | None:
         return X
     if not (isinstance(X, np.ndarray) and X.ndim == 2 and X.dtype.kind in "fiu"):
         return None
-    cells = np.asarray(np.ma.filled(X.astype(float, copy=False), np.nan))
+    cells = X.astype(float, copy=False)
+    cells = np.asarray(cells.filled(np.nan) if hasattr(cells, "filled") else cells)  # masked
     if np.isinf(cells).any():
         return None  # the slow way says where
     return Table(tuple(Attribute(f"x{j}") for j in range(X.shape[1])), cells, named=False)
@@ -144,6 +152,9 @@ def raw_columns(X: Any) -> tuple[list[Raw], int, bool]:
 
 
 def _frame_columns(X: Any) -> tuple[list[Raw], int, bool]:
+    if hasattr(X, "iloc") and X.columns.is_unique:
+        return [_pandas_series(series, _name(label)) for label, series in X.items()], len(X), True
+
     import narwhals.stable.v2 as nw
 
     try:
@@ -162,7 +173,9 @@ def _name(label: object) -> str:
 
 def raw_column(values: Any, name: str) -> Raw:
     """A series, an array or a list as a column."""
-    if type(values).__module__.partition(".")[0] in ("pandas", "polars", "pyarrow"):
+    if hasattr(values, "iloc") and values.ndim == 1:
+        return _pandas_series(values, name).only()
+    if type(values).__module__.partition(".")[0] in ("polars", "pyarrow"):
         import narwhals.stable.v2 as nw
 
         series = nw.from_native(values, allow_series=True, pass_through=True)
@@ -177,16 +190,28 @@ def raw_column(values: Any, name: str) -> Raw:
         ) from None
 
 
+def _pandas_series(series: Any, name: str) -> Raw:
+    """Through narwhals, a small frame would take longer to read than to learn from."""
+    array, codes = series.array, None
+    if array.dtype.kind in "fiu":
+        return Raw(name, array.to_numpy())
+    categories = array.categories.tolist() if array.dtype.name == "category" else None
+    if array.dtype.name in ("category", "str", "string", "bool", "boolean"):
+        codes, array = array.factorize(use_na_sentinel=False)
+    return Raw(name, np.where(array.isna(), None, np.asarray(array, object)), categories, codes)
+
+
 def _series(series: Any, name: str) -> Raw:
+    """A narwhals series, from polars or pyarrow."""
     import narwhals.stable.v2 as nw
 
-    if series.dtype.is_numeric() and not series.dtype.is_decimal():
+    dtype = series.dtype
+    if dtype.is_numeric() and not dtype.is_decimal():
         return Raw(name, (series.cast(nw.Float64) if series.null_count() else series).to_numpy())
     values = np.fromiter(series.to_list(), dtype=object, count=len(series))
-    values[series.is_null().to_numpy()] = None
-    if series.dtype == nw.Categorical and series.implementation.is_polars():
+    if dtype == nw.Categorical and series.implementation.is_polars():
         return Raw(name, values, [])  # polars shares one list of categories among all columns
-    if series.dtype in (nw.Categorical, nw.Enum):
+    if dtype in (nw.Categorical, nw.Enum):
         return Raw(name, values, series.cat.get_categories().to_list())
     return Raw(name, values)
 
@@ -200,20 +225,20 @@ def is_missing(value: Any) -> bool:
 
 def convert(raw: Raw, kind: str | None, reading: Reading) -> Column:
     """A column as `"nominal"`, `"numeric"`, `"date"`, or as it comes."""
-    values, forced = raw.values, raw.name in reading.options.numeric
-    if values.dtype.kind == "c":
+    dtype, forced = raw.values.dtype, raw.name in reading.options.numeric
+    if dtype.kind == "c":
         raise InputError(f"Complex data not supported: column {raw.name!r} holds complex numbers.")
-    if values.dtype.kind in "Mm":
-        values = values.astype(f"{values.dtype.kind}8[us]").astype(object)
+    if dtype.kind in "Mm":
+        raw = raw._replace(values=raw.values.astype(f"{dtype.kind}8[us]").astype(object))
     if kind == "nominal" or (kind is None and raw.categories is not None):
-        return _nominal(raw, *_distinct(raw.name, values), reading)
+        return _nominal(raw, *_distinct(raw), reading)
     plain = _PLAIN_NUMBERS | {bool, np.bool_} if kind == "numeric" else _PLAIN_NUMBERS
-    if ({values.dtype.type} if values.dtype != object else set(map(type, values))) <= plain or (
-        values.dtype.kind in "fiu"
-    ):
-        return Attribute(raw.name), without_missing(_finite(raw.name, values, forced), reading)
+    types = map(type, raw.values) if raw.values.dtype == object else [dtype.type]
+    if dtype.kind in "fiu" or plain.issuperset(types):
+        numbers = _finite(raw.name, raw.only().values, forced)
+        return Attribute(raw.name), without_missing(numbers, reading)
 
-    found, codes = _distinct(raw.name, values)
+    found, codes = _distinct(raw)
     known = [value for value in found if not is_missing(value)]
     if known and all(_milliseconds(value) is not None for value in known):
         cells = np.array([math.nan if is_missing(v) else _milliseconds(v) for v in found]).take(
@@ -222,7 +247,7 @@ def convert(raw: Raw, kind: str | None, reading: Reading) -> Column:
         if isinstance(known[0], timedelta):
             return Attribute(raw.name), cells / 1000  # a length of time, in seconds
         return Attribute(raw.name, is_date=True), cells
-    if kind is None and not _may_be_numbers(found, untyped=values.dtype.kind == "U"):
+    if kind is None and not _may_be_numbers(found, untyped=dtype.kind == "U"):
         return _nominal(raw, found, codes, reading)
 
     texts = np.array(["" if is_missing(value) else str(value) for value in found], dtype=object)
@@ -233,12 +258,13 @@ def convert(raw: Raw, kind: str | None, reading: Reading) -> Column:
     return interpreter.quantities(column) or _nominal(raw, found, codes, reading)
 
 
-def _distinct(name: str, values: Array) -> tuple[list[Any], Array]:
+def _distinct(raw: Raw) -> tuple[list[Any], Array]:
+    values = raw.values.tolist()
     try:
-        return distinct(values.tolist())
+        return distinct(values) if raw.codes is None else (values, raw.codes)
     except TypeError as error:
         raise TypeError(
-            f"Column {name!r}: each argument must be a string, a number or a date ({error})."
+            f"Column {raw.name!r}: each argument must be a string, a number or a date ({error})."
         ) from None
 
 
@@ -282,7 +308,9 @@ def _finite(name: str, values: Array, forced: bool) -> Array:
     except OverflowError:  # a whole number of hundreds of digits
         numbers = np.array([math.inf if abs(v or 0) > 1e308 else v for v in values], dtype=float)
     infinite = np.isinf(numbers)
-    if infinite.any() and not forced:
+    if not infinite.any():
+        return numbers
+    if not forced:
         raise InputError(
             f"Row {infinite.argmax()} of X holds inf, or a number beyond 1e308, in column "
             f"{name!r}. Replace it by a finite number, or by NaN if it is missing."

@@ -7,6 +7,7 @@ import numpy as np
 
 from mlref.backend import Array
 from mlref.data.text import JOINER, TextColumn
+from mlref.kernels.decimals import floats
 
 NA_WORDS = {"na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "missing"}
 """Words for a missing value. Among labels they are one only if the file shows that it means so."""
@@ -82,11 +83,8 @@ def plain_numbers(column: TextColumn, mark: str) -> Array | None:
     text = column.joined
     if "_" in text or (mark == "," and "." in text):  # Python reads 1_000, but a label 18_24 is not
         return None
-    cells = text.replace(mark, ".").split(JOINER) if column.rows else []
     try:
-        numbers = np.fromiter(
-            map(float, map(_USUALLY_MISSING.get, cells, cells)), float, len(cells)
-        )
+        numbers = floats(text.replace(mark, "."), JOINER, _USUALLY_MISSING)
     except ValueError:
         return None
     return None if np.isinf(numbers).any() or np.isnan(numbers).all() else numbers

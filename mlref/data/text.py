@@ -2,8 +2,10 @@
 
 import math
 from array import array
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -77,8 +79,9 @@ class TextColumn:
 
 def distinct(cells: Sequence[object]) -> tuple[list[Any], Array]:
     """The different cells in order of first appearance, and each cell's place among them."""
-    places = {cell: place for place, cell in enumerate(dict.fromkeys(cells))}
-    return list(places), np.fromiter(map(places.__getitem__, cells), np.intp, len(cells))
+    places: dict[object, int] = defaultdict(count().__next__)  # a new cell gets the next number
+    codes = np.fromiter(map(places.__getitem__, cells), np.intp, len(cells))
+    return list(places), codes
 
 
 def first_row(codes: Array, code: int) -> int:
@@ -94,24 +97,24 @@ class Grid:
         self.room = limit(width) if limit else math.inf
         """How many more rows belong in this chunk."""
         self.lines = array("q")
-        self._batch: list[Sequence[str]] = []
+        self._batch: list[str] = []  # the cells of some rows, one row after another
         self._pieces: list[list[str]] = [[] for _ in range(width)]
-        self._batch_rows = max(64, 2**14 // max(width, 1))
+        self._batch_cells = max(64 * width, 2**14)
 
     def add(self, row: Sequence[str], line: int) -> None:
         """Append one row, which must have the grid's width."""
         self.room -= 1
         self.lines.append(line)
-        self._batch.append(row)
-        if len(self._batch) == self._batch_rows:
+        self._batch += row
+        if len(self._batch) >= self._batch_cells:
             self._flush()
 
     def _flush(self) -> None:
         check_size(len(self.lines), len(self._pieces))
         progress.report(f"Reading: {len(self.lines):,} rows")
         if self._batch:
-            for pieces, cells in zip(self._pieces, zip(*self._batch, strict=True), strict=True):
-                pieces.append(JOINER.join(cells))
+            for place, pieces in enumerate(self._pieces):
+                pieces.append(JOINER.join(self._batch[place :: len(self._pieces)]))
         self._batch = []
 
     def columns(

@@ -125,9 +125,9 @@ def examples(X: Any, y: Any, sample_weight: Any = None) -> Examples:
         )
 
     kept: Any = slice(None) if weights is None or weights.all() else np.flatnonzero(weights)
-    target = target._replace(values=target.values[kept])
+    target = target.only(kept)
     if table is None:
-        columns = [column._replace(values=column.values[kept]) for column in columns]
+        columns = columns if isinstance(kept, slice) else [column.only(kept) for column in columns]
         table = table_of(columns, len(target.values), named, Reading())
     else:
         table = table[kept]

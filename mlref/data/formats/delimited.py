@@ -18,6 +18,9 @@ from mlref.errors import InputError
 SEPARATORS = "\t;,|"
 _LOOK_AHEAD = 200
 
+Fields = tuple[int, list[str], str]
+"""Those of a `Row`, which would take longer to make."""
+
 
 def read_delimited(
     path: Path, lines: Iterator[str], reading: Reading, limit: RowLimit | None, like: Header | None
@@ -38,7 +41,7 @@ def read_delimited(
 
 def find_table(
     path: Path,
-    rows: Iterator[tuple[int, list[str], str]],
+    rows: Iterator[Fields],
     separator: str,
     reading: Reading,
     limit: RowLimit | None,
@@ -122,9 +125,7 @@ def _find_separator(head: list[str]) -> str:
     return best if agreement(best) else " " if agreement(" ") else ","
 
 
-def split_rows(
-    path: Path, lines: Iterable[str], separator: str
-) -> Iterator[tuple[int, list[str], str]]:
+def split_rows(path: Path, lines: Iterable[str], separator: str) -> Iterator[Fields]:
     """The fields of a `Row` for each row."""
     text = ""
 
@@ -201,10 +202,10 @@ def _data(
     layout: Layout,
     header: Row | None,
     names: list[str],
-    rows: Iterable[tuple[int, list[str], str]],
+    rows: Iterable[Fields],
     skipped: dict[str, list[int]],
     kept_above: list[int],
-) -> Iterator[tuple[int, list[str], str]]:
+) -> Iterator[Fields]:
     """The rows of data. Every other line is added to `skipped`, unless it is empty."""
     width, heading = len(names), header.cells if header else [""]
     needed = max(place for place, name in enumerate(names) if name) + 1
@@ -246,9 +247,11 @@ def _repeats_header(layout: Layout, line: int, cells: list[str]) -> bool:
     return verdict
 
 
-def whole_row(path: Path, row: Row, needed: int, width: int) -> tuple[int, list[str], str]:
+def whole_row(path: Path, row: Fields, needed: int, width: int) -> Fields:
     """A row with the table's width, to which only empty margins may be added or taken."""
     line, cells, text = row
+    if len(cells) == width:
+        return row
     if len(cells) >= needed and not filled(cells[width:]):
         return line, (cells + [""] * width)[:width], text
     remedy = (

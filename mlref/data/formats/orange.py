@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from mlref.data.formats.delimited import SEPARATORS, split_rows, whole_row
-from mlref.data.formats.layout import Row, filled
+from mlref.data.formats.layout import filled
 from mlref.data.numbers import plain_numbers
 from mlref.data.table import Attribute
 from mlref.data.text import RowLimit, Sheet, grids
@@ -40,13 +40,13 @@ def read_orange(
     path: Path, head: list[str], lines: Iterator[str], limit: RowLimit | None
 ) -> Iterator[Sheet]:
     """Read the header and the rows. `head` has the first few of the `lines`."""
-    rows = (Row(*row) for row in split_rows(path, lines, _separator(head)))
-    names = [name.strip() for name in next(rows).cells]
+    rows = split_rows(path, lines, _separator(head))
+    names = [name.strip() for name in next(rows)[1]]
     if any(found := [_PREFIXED.fullmatch(name) for name in names]):
         header = [m.groups() if m else ("", "", n) for m, n in zip(found, names, strict=True)]
         header = [(name, kind.lower(), role) for role, kind, name in header]
     else:
-        header = list(zip_longest(names, *(row.cells for row in islice(rows, 2)), fillvalue=""))
+        header = list(zip_longest(names, *(row[1] for row in islice(rows, 2)), fillvalue=""))
 
     sheet, names, weight = Sheet([]), [], None
     for place, (name, kind, flags) in enumerate(header):
@@ -66,7 +66,7 @@ def read_orange(
             sheet.declared[name] = _attribute(name, kind)
 
     width = len(names)
-    data = (whole_row(path, row, width, width)[:2] for row in rows if filled(row.cells))
+    data = (whole_row(path, row, width, width)[:2] for row in rows if any(map(str.strip, row[1])))
     for grid in grids(path, data, width, limit):
         columns = grid.columns(names, _clean)
         chunk = sheet.holding([column for column in columns if column.name])

@@ -39,13 +39,13 @@ def read_workbook(
     errors: dict[str, None] = {}
 
     def text(cell: Any) -> str:
-        if isinstance(cell, timedelta):
-            cell = cell.total_seconds()
         if isinstance(cell, float):  # a spreadsheet shows 15 digits, and keeps 17
             number = f"{cell:.0f}" if cell.is_integer() else f"{cell:.15g}".replace(".", mark)
             if number[-4:-3] == mark:
                 doubtful.add(number)
             return number
+        if isinstance(cell, timedelta):
+            return text(cell.total_seconds())
         if isinstance(cell, CellError):
             errors[cell.value] = None
             return "?"
