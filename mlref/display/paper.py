@@ -120,7 +120,7 @@ def blocks(step: Step, space: Space, level: int = 0) -> Iterator[Block]:
 def _panels(table: Figures, space: Space) -> Iterator[Figures]:
     """A wide table continues below itself, and a long one repeats its head."""
     longest = max(space.width // 2 - 2, 24)
-    if len(table.rows) > space.height * SQUEEZE and 2 * _width(table) <= space.width:
+    if len(table.rows) > space.height * SQUEEZE and 2 * width_of(table) <= space.width:
         table = _doubled(table)
 
     def folded(cell: str) -> str:
@@ -214,7 +214,7 @@ def _arranged(steps: list[Step]) -> Iterator[list[list[Block]]]:
     if sum(_height(slide, SLIDE) for slide in slides) > SLIDE.height:
         for end in reversed(ends):
             left, right = _filled(steps[:end], LEFT), _filled(steps[end:], RIGHT)
-            is_narrow = max(map(_width, steps[:end])) <= LEFT.width * SQUEEZE
+            is_narrow = max(map(width_of, steps[:end])) <= LEFT.width * SQUEEZE
             if is_narrow and len(left) == len(right) == 1:
                 yield left + right
                 return
@@ -224,7 +224,8 @@ def _arranged(steps: list[Step]) -> Iterator[list[list[Block]]]:
     yield from ([slide] for slide in slides)
 
 
-def _width(step: Step) -> int:
+def width_of(step: Step) -> int:
+    """How many characters wide a table is. Any other step can wrap, and counts as 0."""
     return sum(width + 2 for width in _widths(step)) if isinstance(step, Figures) else 0
 
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from mlref.display import paper
 from mlref.display.arithmetic import as_typst
-from mlref.display.paper import Block, Frame, Heading, Placed
+from mlref.display.paper import Block, Frame, Heading, Placed, Space
 from mlref.display.text import printable
 from mlref.errors import InputError
 from mlref.working import BLANK, Figures, Formula, Listing, Working, decimal
@@ -17,17 +17,18 @@ from mlref.working import BLANK, Figures, Formula, Listing, Working, decimal
 _PREAMBLE = """
 #let blue = rgb("#0072b2")
 #let blank = box(width: 3.2em, height: 1.05em, baseline: 2pt, stroke: (bottom: .3pt))
+#let whole = block.with(breakable: false)
 #let fit(body, height: 220mm) = layout(room => {
   let size = measure(body)
   let factor = calc.min(1, room.width / (size.width + .01pt), height / (size.height + .01pt))
-  let whole = block(width: size.width, breakable: false, body)
-  if factor < .999 { scale(factor * 100%, reflow: true, whole) } else { whole }
+  let body = whole(width: size.width, body)
+  if factor < .999 { scale(factor * 100%, reflow: true, body) } else { body }
 })
-#let figures(sides, ..cells) = fit(table(
+#let figures(sides, ..cells) = table(
   columns: sides.len(), align: sides.map(side => side + horizon),
   stroke: none, inset: (x: .57em, y: .26em),
   table.hline(stroke: .7pt), table.hline(y: 1, stroke: .4pt), ..cells, table.hline(stroke: .7pt),
-))
+)
 #set text(size: 10.5pt, number-width: "tabular")
 #show math.equation: set text(top-edge: "bounds", bottom-edge: "bounds")
 #set par(spacing: .9em, leading: .55em)
@@ -86,7 +87,7 @@ def as_pdf(working: Working, slides: bool) -> bytes:
         needed = paper.pictures(b for frame in frames for some in frame.columns for b in some)
     else:
         blocks = list(paper.blocks(working, paper.PAGE))
-        source, needed = _PAGES + _blocks(blocks), paper.pictures(blocks)
+        source, needed = _PAGES + _blocks(blocks, paper.PAGE), paper.pictures(blocks)
     with TemporaryDirectory() as folder:
         for name, picture in needed.items():
             Path(folder, name).parent.mkdir(exist_ok=True)
@@ -96,16 +97,20 @@ def as_pdf(working: Working, slides: bool) -> bytes:
 
 
 def _frame(frame: Frame) -> str:
-    columns = ["#set text(1.35em)\n" * frame.is_sparse + _blocks(some) for some in frame.columns]
+    if frame.is_sparse:
+        columns = ["#set text(1.35em)\n" + _blocks(frame.columns[0], paper.LARGE)]
+    else:
+        spaces = [paper.LEFT, paper.RIGHT] if frame.columns[1:] else [paper.SLIDE]
+        columns = list(map(_blocks, frame.columns, spaces))
     parts = [typst_text(frame.title), typst_text(frame.context), *columns]
     return "#frame" + "".join(f"[{part}]" for part in parts)
 
 
-def _blocks(blocks: Iterable[Block]) -> str:
-    return "\n\n".join(map(_block, blocks))
+def _blocks(blocks: Iterable[Block], space: Space) -> str:
+    return "\n\n".join(_block(block, space) for block in blocks)
 
 
-def _block(block: Block) -> str:
+def _block(block: Block, space: Space) -> str:
     match block:
         case Heading(title, level):
             return f"#heading(level: {level + 1})[{_words(title)}]"
@@ -119,7 +124,9 @@ def _block(block: Block) -> str:
             sides = "".join("right, " if right else "left, " for right in paper.flush_right(block))
             cells = [cell.split("\n") for row in [head, *rows] for cell in row]
             listed = ("[" + r" \ ".join(map(typst_text, lines)) + "]" for lines in cells)
-            return f"#figures(({sides}), {', '.join(listed)})"
+            # Measuring a table doubles the time that it takes, so a narrow one is taken on trust.
+            holder = "whole" if paper.width_of(block) < 0.7 * space.width else "fit"
+            return f"#{holder}(figures(({sides}), {', '.join(listed)}))"
         case Listing(text):
             code = re.sub(r'[\\"]', r"\\\g<0>", "\n".join(map(printable, text.split("\n"))))
             return f'#fit(raw("{code}", block: true))'
