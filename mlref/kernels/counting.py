@@ -6,7 +6,8 @@ do for one.
 
 import math
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -14,6 +15,8 @@ from mlref.backend import Array, ArrayLike, array_namespace
 
 _TABULATED = 2**15
 """A function of the whole numbers up to this is looked up in a table."""
+
+_SIGN = np.int64(-(2**63))
 
 
 def count(indices: Sequence[Array], shape: Sequence[int], weights: Array | None = None) -> Array:
@@ -53,11 +56,12 @@ def minimum_by_group(group: Array, n_groups: int, values: Array) -> Array:
         lowest = np.full(n_groups, np.inf)
         np.minimum.at(lowest, group, values)
         return lowest
-    # cupy's `minimum.at` rounds floats to 32 bits, so it is given each value's rank.
-    order = xp.argsort(values, kind="stable")
-    rank = xp.full(n_groups, len(values), dtype=np.uint64)
-    xp.minimum.at(rank, group.take(order), xp.arange(len(values), dtype=np.uint64))
-    return xp.concatenate([values.take(order), xp.full(1, np.inf)]).take(rank.astype(np.intp))
+    # cupy's `minimum.at` rounds floats to 32 bits, so it is given integers in the same order:
+    # a float's own bits, with the sign bit flipped, or with all flipped if it is negative.
+    bits = xp.concatenate([xp.full(n_groups, np.inf), values]).view(np.int64)
+    bits ^= bits >> 63 | _SIGN
+    xp.minimum.at(bits[:n_groups].view(np.uint64), group, bits[n_groups:].view(np.uint64))
+    return (bits[:n_groups] ^ (~bits[:n_groups] >> 63 | _SIGN)).view(float)
 
 
 def running_totals(counts: Array, axis: int) -> Array:
@@ -115,11 +119,34 @@ def _table_of(function: Callable[[float], float]) -> Array:
     return np.array([*map(function, range(1, _TABULATED + 1))])
 
 
+def wide_enough(limit: int) -> type[np.signedinteger[Any]]:
+    """The type for integers below `limit`. Those of 32 bits are sorted twice as fast."""
+    return np.int32 if limit <= 2**31 else np.int64
+
+
+def sort_rows(keys: Array, limit: int) -> Array:
+    """Sort integers below `limit` along the last axis. The array that is given may be spoilt.
+
+    cupy has its quick radix sort only for flat arrays, so there each key is marked with its row.
+
+    Examples:
+        >>> sort_rows(np.array([[5, 3], [1, 2]]), limit=6).tolist()
+        [[3, 5], [1, 2]]
+    """
+    xp = array_namespace(keys)
+    if xp is np or len(keys.shape) != 2 or len(keys) * limit >= 2**63:
+        keys.sort(axis=-1)
+        return keys
+    mark = xp.arange(0, len(keys) * limit, limit, dtype=wide_enough(len(keys) * limit))[:, None]
+    flat = sort_rows((keys + mark).ravel(), len(keys) * limit)
+    return (flat.reshape(keys.shape) - mark).astype(keys.dtype, copy=False)
+
+
 def sort_with_order(keys: Array, limit: int) -> tuple[Array, Array]:
     """Sort integers below `limit` along the last axis, stably. Returns them and their old places.
 
     Each key carries its place in its low bits, because sorting plain integers is several times
-    faster than `argsort`, and twice as fast again if they fit in 32 bits.
+    faster than `argsort`.
 
     Examples:
         >>> keys, places = sort_with_order(np.array([5, 3, 5, 1]), limit=6)
@@ -131,10 +158,10 @@ def sort_with_order(keys: Array, limit: int) -> tuple[Array, Array]:
     if limit << bits > 2**63:
         order = xp.argsort(keys, axis=-1, kind="stable")
         return xp.take_along_axis(keys, order, axis=-1), order
-    packed: Array = keys.astype(np.int32 if limit << bits <= 2**31 else np.int64)
+    packed: Array = keys.astype(wide_enough(limit << bits))
     packed <<= bits
     packed |= xp.arange(keys.shape[-1], dtype=packed.dtype)
-    packed.sort(axis=-1)
+    packed = sort_rows(packed, limit << bits)
     places = (packed & (2**bits - 1)).astype(np.intp, copy=False)
     packed >>= bits
     return packed, places
@@ -177,16 +204,26 @@ class Segments:
     def __init__(self, sizes: Array) -> None:
         self.xp = array_namespace(sizes)
         self.sizes = sizes
-        self.starts = sizes.cumsum() - sizes
-        self.lasts = self.starts + sizes - 1
+        ends = sizes.cumsum()
+        self.starts, self.lasts = ends - sizes, ends - 1
 
     def spread(self, values: Array) -> Array:
         """Repeat each segment's one value over the whole segment."""
-        return values.repeat(self.sizes, axis=-1)
+        if self.xp is np:
+            return values.repeat(self.sizes, axis=-1)
+        return values.take(self._segment_of_each, axis=-1)  # cupy's `repeat` waits for the device
+
+    @cached_property
+    def _segment_of_each(self) -> Array:
+        return self.xp.searchsorted(self.lasts, self.xp.arange(int(self.lasts[-1]) + 1))
 
     def sum(self, integers: Array) -> Array:
         """The total of each segment."""
-        return self.xp.add.reduceat(integers, self.starts, axis=-1, dtype=np.int64)
+        if self.xp is np:
+            return np.add.reduceat(integers, self.starts, axis=-1, dtype=np.int64)
+        totals = integers.cumsum(axis=-1, dtype=np.int64).take(self.lasts, axis=-1)
+        totals[..., 1:] = totals[..., 1:] - totals[..., :-1]
+        return totals
 
     def running_sum(self, integers: Array) -> Array:
         """For each item, the total of its segment up to and including it."""
@@ -211,12 +248,24 @@ class Segments:
     def first_lowest(self, values: Array, tolerance: Array) -> Array:
         """In each row and segment, the first value that ties with the lowest, as a flat index."""
         xp = self.xp
-        rows, length = values.shape
+        starts = xp.arange(0, values.size, values.shape[1])[:, None] + self.starts
         if xp is np:
             lowest = np.minimum.reduceat(values, self.starts, axis=-1)
-        else:  # cupy has `reduceat` for sums only
-            segments = rows * len(self.sizes)
-            segment = self.spread(xp.arange(segments).reshape(rows, -1))
-            lowest = minimum_by_group(segment.ravel(), segments, values.ravel()).reshape(rows, -1)
-        tied = xp.flatnonzero(values <= self.spread(lowest + tolerance))
-        return tied.take(xp.searchsorted(tied, xp.arange(rows)[:, None] * length + self.starts))
+        else:
+            lowest = self._lowest_by_atomics(values, starts)
+        (tied,) = (values <= self.spread(lowest + tolerance)).ravel().nonzero()
+        return tied.take(xp.searchsorted(tied, starts))
+
+    def _lowest_by_atomics(self, values: Array, starts: Array) -> Array:
+        """cupy has `reduceat` for sums only, and threads that lower one minimum must queue for it.
+
+        So few take part: first a sample of the values, and then those that are as low as its least.
+        """
+        xp, others = self.xp, starts.ravel()[1:]
+
+        def lowest_of(places: Array) -> Array:
+            segment = xp.searchsorted(others, places, side="right")
+            return minimum_by_group(segment, starts.size, values.take(places)).reshape(starts.shape)
+
+        so_far = lowest_of(xp.arange(0, values.size, math.isqrt(values.size // starts.size) + 1))
+        return lowest_of((values <= self.spread(so_far)).ravel().nonzero()[0])

@@ -19,7 +19,8 @@ from mlref.errors import InputError
 from mlref.kernels import memberships
 from mlref.kernels.blocks import block_size, stretches
 from mlref.kernels.counting import Segments, count, renumber, running_totals, sort_with_order
-from mlref.kernels.cuts import Best, Cuts, Watcher
+from mlref.kernels.cuts import Cuts
+from mlref.kernels.sweeps import Best, Watcher
 from mlref.kernels.ranks import MISSING
 from mlref.kernels.training_set import Group
 

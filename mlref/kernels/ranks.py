@@ -3,6 +3,8 @@
 Only the order of a numeric column matters to a tree, and small integers are quick to sort.
 """
 
+from functools import cached_property
+
 import numpy as np
 
 from mlref.backend import Array, array_namespace, to_device, to_host
@@ -56,6 +58,11 @@ class Ranks:
         self.codes[to_device(columns)] = codes.reshape(rank.shape)
         self.n_values[columns] = to_host(rank[:, -1])
         return rising[is_new]
+
+    @cached_property
+    def codes_by_row(self) -> Array:
+        """The codes again, with those of each row side by side in memory."""
+        return self.codes.T.copy()
 
     def value(self, column: Array, rank: Array) -> Array:
         """The number that has this rank in this column."""

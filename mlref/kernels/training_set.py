@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mlref.backend import Array, array_namespace, to_device, to_host
-from mlref.kernels.blocks import block_size, keep_freed_memory
+from mlref.kernels.blocks import block_size, keep_freed_memory, stretches
 from mlref.kernels.counting import Segments, count, ranges, renumber, sort_with_order
 from mlref.kernels.entries import Entries
 from mlref.kernels.ranks import MISSING, Ranks, RanksByRoot
@@ -193,9 +193,20 @@ class Group:
     def codes(self, columns: Array) -> Array:
         """The entries' codes in some columns, shape `(columns, entries)`."""
         codes, rows = self.data.ranks.codes, self.entries.row
+        if self.data.n_rows > 2 * max(len(rows), block_size()) and array_namespace(rows) is np:
+            return self._every_code[columns]
         if columns[-1] - columns[0] == len(columns) - 1:  # neighbours need no offsets
             return codes[columns[0] : columns[-1] + 1].take(rows, axis=1)
         return codes.ravel().take(to_device(columns * self.data.n_rows)[:, None] + rows)
+
+    @cached_property
+    def _every_code(self) -> Array:
+        """Rows that lie far apart miss the processor's cache, so each is fetched once, whole."""
+        by_row, rows = self.data.ranks.codes_by_row, self.entries.row
+        codes = np.empty((self.data.n_columns, len(rows)), dtype=by_row.dtype)
+        for some in stretches(len(rows), block_size() // len(codes)):
+            codes[:, some] = by_row.take(rows[some], axis=0).T
+        return codes
 
 
 class Subsamples:
