@@ -66,6 +66,11 @@ class Entries:
         (places,) = mask.nonzero()
         return self if len(places) == len(mask) else self.take(places)
 
+    def parted(self, mask: Array) -> tuple["Entries", "Entries"]:
+        """The entries for which `mask` is true, and the others."""
+        chosen = self.where(mask)
+        return chosen, self.where(~mask) if len(chosen) else self
+
     def moved(self, node: Array) -> "Entries":
         """The same rows and weights at other nodes."""
         return Entries(node, self.row, self.weight)
@@ -77,6 +82,8 @@ class Entries:
     @staticmethod
     def join(parts: Sequence["Entries"]) -> "Entries":
         """Several lists of entries as one."""
+        if len(parts) == 1:
+            return parts[0]
         xp = array_namespace(parts[0].row)
         weighted = any(part.weight is not None for part in parts)
         return Entries(

@@ -1,5 +1,6 @@
 """Putting rows to the tests of their nodes, and finding the children that they go to."""
 
+from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -110,18 +111,32 @@ class Paths:
     """The ways through a finished tree, on the backend."""
 
     def __init__(self, tree: "Tree") -> None:
-        self.is_leaf = to_device(tree.is_leaf)
+        self._tree, self.is_leaf = tree, to_device(tree.is_leaf)
         self._families = to_device(tree.first_child), to_device(tree.n_children)
-        self._branch = to_device(tree.branch)
+
+    @cached_property
+    def _keys(self) -> tuple[Array, Array]:
+        """A rising number for each node, made of its family and its branch; and its branch 0's."""
+        parent, branch, first = self._tree.parent, self._tree.branch, self._tree.first_child
+        is_eldest = np.append(first, -1)[parent] == np.arange(len(parent))
+        is_eldest[1:] |= (parent[1:] != parent[:-1]) | (branch[1:] <= branch[:-1])
+        family = is_eldest.cumsum(dtype=np.int64) * _MAX_VALUES
+        return to_device(np.append(family + branch, -1)), to_device(np.append(family, 0)[first])
 
     def follow(self, entries: Entries, branch: Array) -> tuple[Entries, Entries | None]:
         """The entries at the ends of their branches, and any whose branch is empty, unmoved."""
-        first, n_children = self._families
+        child = self._families[0].take(entries.node) + branch  # right unless a branch is empty
         if branch.dtype == bool:  # only thresholds were tested, and they fill both branches
-            return entries.moved(first.take(entries.node) + branch), None
-        siblings = first.take(entries.node), n_children.take(entries.node)
-        child = find_child(*siblings, self._branch, branch)
-        return entries.moved(child).where(child != NOWHERE), entries.where(child == NOWHERE)
+            return entries.moved(child), None
+        xp, (key, key_of_first) = array_namespace(child), self._keys
+        wanted = key_of_first.take(entries.node) + branch
+        (missed,) = (key.take(xp.minimum(child, len(key) - 1)) != wanted).nonzero()
+        if not len(missed):
+            return entries.moved(child), None
+        child[missed] = xp.searchsorted(key[:-1], wanted.take(missed))
+        is_stuck = key.take(child) != wanted
+        stuck = entries.where(is_stuck)
+        return entries.moved(child).where(~is_stuck) if len(stuck) else entries.moved(child), stuck
 
     def shared_out(self, entries: Entries, share: Array) -> Entries:
         """Each entry at all the children of its node, with each child's `share` of its weight."""

@@ -12,8 +12,9 @@ import numpy as np
 from mlref import progress
 from mlref.backend import Array, to_device
 from mlref.kernels.entries import NOWHERE, Entries
-from mlref.kernels.forests import graft, root_of_each
+from mlref.kernels.forests import graft
 from mlref.kernels.training_set import Rows
+from mlref.kernels.trials import Trials, complete_rows
 
 if TYPE_CHECKING:
     from mlref.induction.tree import Tree
@@ -57,7 +58,7 @@ class UpwardPass:
         self._own_cost = leaf_cost(self.tree.counts)
         self._cost = self._own_cost.copy()
         self._settled = self.tree.is_leaf
-        self._rows = None if refilling is None else _Lift(self.tree, refilling)
+        self._rows = None if refilling is None else _Holdings(self.tree, refilling)
 
     def waves(self) -> Iterator[Array]:
         """Yield the nodes that are ready. Those that are not changed in their turn are kept."""
@@ -72,8 +73,11 @@ class UpwardPass:
             self._cost[nodes] = np.add.reduceat(self._cost[self._children], self._families)
             self._settled[nodes] = True
             if self._rows:
-                self._rows.lift(nodes)
+                complete = self._rows.complete
+                complete[nodes] = np.add.reduceat(complete[self._children], self._families)
             yield nodes
+            if self._rows:
+                self._rows.lift(self._children)
 
     def cost_as_leaf(self, nodes: Array) -> Array:
         """What the nodes would cost as leaves."""
@@ -101,15 +105,12 @@ class UpwardPass:
         if not inner.any():
             return cost
         nodes, child = nodes[inner], child[inner]
-        if self._rows.has_missing:  # new rows change the shares of the old, so all must be sent
-            trial, _ = self._rows.send(nodes, child)
-            cost[inner] = _total_by_root(trial, self._leaf_cost(trial.counts[trial.is_leaf]))
-        else:  # the child's own rows stay where they are, and the others join them
-            trial, original = self._rows.send(nodes, child, others_only=True)
-            old, found = original[trial.is_leaf], original[trial.is_leaf] != NOWHERE
-            counts = trial.counts[trial.is_leaf] + self.tree.counts[old] * found[:, None]
-            extra = self._leaf_cost(counts) - self._own_cost[old] * found
-            cost[inner] = self._cost[child] + _total_by_root(trial, extra)
+        rows = self._rows
+        old, new = rows.trials.outcome(rows.newcomers(nodes, child), rows.complete)
+        extra = self._leaf_cost(np.concatenate([old.counts + rows.complete[old.node], new.counts]))
+        extra[: len(old.node)] -= self._own_cost[old.node]
+        below = rows.top.take(np.concatenate([old.node, new.node]))
+        cost[inner] = self._cost[child] + np.bincount(below, extra, len(self.tree))[child]
         return cost
 
     def make_leaves(self, nodes: Array) -> None:
@@ -117,75 +118,84 @@ class UpwardPass:
         self.tree.tests.put(nodes, self.tree.tests.leaves(1))
         self.tree.n_children[nodes] = 0
         self._cost[nodes] = self._own_cost[nodes]
+        if self._rows:
+            self._rows.trials.make_leaves(nodes)
 
     def raise_branches(self, nodes: Array, child: Array) -> None:
         """Put each child's subtree in its parent's place, refilled with all the parent's rows."""
         if not len(nodes):
             return
         assert self._rows
-        subtrees = self._rows.refill(nodes, child)
+        subtrees = self._rows.raise_branches(nodes, child)
         cost, settled = self._leaf_cost(subtrees.counts), subtrees.is_leaf
         self._settled[nodes], settled[: len(nodes)] = False, True  # the roots stay in `nodes`
         self._own_cost = np.concatenate([self._own_cost, cost])
         self._cost = np.concatenate([self._cost, cost])
         self._settled = np.concatenate([self._settled, settled])
-        graft(self.tree, nodes, subtrees)
 
 
-def _total_by_root(forest: "Tree", leaf_values: Array) -> Array:
-    return np.bincount(root_of_each(forest)[forest.is_leaf], leaf_values)
+class _Holdings:
+    """The training rows, each kept at the leaf where it first came to rest.
 
+    The rows at a node are found by looking up from there, so the memory does not depend on the
+    tree's depth. A *complete* row has no missing value that is tested, and so takes one path only.
 
-class _Lift:
-    """The training rows, each kept at the highest settled node above its leaf.
-
-    Keeping them in one place only, and lifting them as waves pass, makes the memory independent
-    of the tree's depth.
+    Attributes:
+        top: For each node, the highest node above it that was settled before this wave.
+        complete: The class counts of the complete rows at each settled node.
     """
 
     def __init__(self, tree: "Tree", refilling: Refilling) -> None:
         rows, self._descend, self._regrow = refilling
         self.tree, self.data = tree, rows.data
-        tested = tree.tests.at(~tree.is_leaf)
-        self.has_missing = rows.data.has_missing[tested.column].any() or any(tested.subsets)
-        self._resting = self._descend(tree, rows)
-        self._lifted = self._resting.take(self._resting.row[:0])
+        self.is_complete = complete_rows(tree, rows.data)
+        self.resting = self._descend(tree, rows)
+        self.top, self.complete = np.arange(len(tree)), self._count_complete(tree, self.resting)
+        self.trials = Trials(tree, self.data)
 
-    def _numbering(self, nodes: Array) -> Array:
-        """Each node's place in `nodes`, or `NOWHERE`, which at index -1 also stands for itself."""
-        number = np.full(len(self.tree) + 1, NOWHERE)
-        number[nodes] = np.arange(len(nodes))
-        return number
+    def _count_complete(self, tree: "Tree", ends: Entries) -> Array:
+        if self.is_complete is None:
+            return tree.counts.copy()
+        return Rows(self.data, ends.where(self.is_complete.take(ends.row)), len(tree)).class_counts()
 
-    def lift(self, nodes: Array) -> None:
-        """Move the rows of the nodes' children up to the nodes."""
-        rows = Entries.join([self._resting, self._lifted])
-        rising = to_device(self._numbering(nodes)[self.tree.parent] != NOWHERE).take(rows.node)
-        self._resting, self._at_children = rows.where(~rising), rows.where(rising)
-        parent = to_device(self.tree.parent).take(self._at_children.node)
-        self._lifted = self._at_children.moved(parent)
-        if self.has_missing:
-            self._lifted = self._lifted.merged(len(self.tree), self.data.n_rows)
+    def lift(self, children: Array) -> None:
+        """Note that the parents of these nodes have been judged."""
+        above = np.arange(len(self.top))
+        above[children] = self.tree.parent[children]
+        self.top = above.take(self.top)
 
-    def send(self, nodes: Array, child: Array, others_only: bool = False) -> tuple["Tree", Array]:
-        """Grow a copy of each child's subtree from its parent's rows.
+    def _bound_for(self, nodes: Array, target: Array) -> Array:
+        """For each node below one of `nodes`, that one's `target`. For any other, `NOWHERE`."""
+        of_node = np.full(len(self.tree) + 1, NOWHERE)  # the last is for the parent of a root
+        of_node[nodes] = target
+        return of_node.take(self.tree.parent.take(self.top))
 
-        Returns:
-            The copies, and the original of each of their nodes: `NOWHERE` for an empty branch.
-        """
-        root = to_device(self._numbering(nodes)).take(self._lifted.node)
-        wanted = root != NOWHERE
-        if others_only:
-            wanted &= to_device(child).take(root) != self._at_children.node
-        entries = self._lifted.moved(root).where(wanted)
-        return self._regrow(self.tree, child, Rows(self.data, entries, len(nodes)))
+    def _whole(self, pieces: Entries) -> Entries:
+        return pieces if self.is_complete is None else pieces.merged(len(self.tree), self.data.n_rows)
 
-    def refill(self, nodes: Array, child: Array) -> "Tree":
-        """The raised subtrees. Their rows return to their leaves, numbered as after grafting."""
-        subtrees, _ = self.send(nodes, child)
-        root = to_device(self._numbering(nodes)).take(self._lifted.node)
-        entries = self._lifted.moved(root).where(root != NOWHERE)
-        entries = self._descend(subtrees, Rows(self.data, entries, len(nodes)))
-        stay = self._lifted.where(root == NOWHERE)
-        self._lifted = Entries.join([stay, entries.moved(entries.node + len(self.tree))])
+    def newcomers(self, nodes: Array, child: Array) -> Entries:
+        """At each child, all its parent's rows but the complete ones that it already has."""
+        target = self._bound_for(nodes, child)
+        is_sent, is_there = target != NOWHERE, target == self.top
+        if self.is_complete is None:
+            sent = self.resting.at(to_device(is_sent & ~is_there))
+        else:  # new rows change the shares in which the others are divided
+            sent = self.resting.at(to_device(is_sent))
+            sent = sent.where(~(to_device(is_there).take(sent.node) & self.is_complete.take(sent.row)))
+        return self._whole(sent.moved(to_device(target).take(sent.node)))
+
+    def raise_branches(self, nodes: Array, child: Array) -> "Tree":
+        """Graft a copy of each child's subtree, refilled, in its parent's place. Gives the copies."""
+        root = to_device(self._bound_for(nodes, np.arange(len(nodes)))).take(self.resting.node)
+        sent = self._whole(self.resting.moved(root).where(root != NOWHERE))
+        rows = Rows(self.data, sent, len(nodes))
+        subtrees, _ = self._regrow(self.tree, child, rows)
+        ends, start = self._descend(subtrees, rows), len(self.tree)
+        graft(self.tree, nodes, subtrees)
+
+        others = self.resting.where(root == NOWHERE)
+        self.resting = Entries.join([others, ends.moved(ends.node + start)])
+        self.top = np.concatenate([self.top, np.arange(start, len(self.tree))])
+        self.complete = np.concatenate([self.complete, self._count_complete(subtrees, ends)])
+        self.trials = Trials(self.tree, self.data)
         return subtrees

@@ -255,7 +255,8 @@ def test_paths_and_the_upward_pass(seed):
     entries = Entries(inner, np.arange(len(inner)), None)
     moved, stranded = Paths(tree).follow(entries, np.ones(len(inner), int))
     assert moved.node.tolist() == [child[node, 1] for node in inner if (node, 1) in child]
-    assert stranded.node.tolist() == [node for node in inner if (node, 1) not in child]
+    stuck = stranded.node.tolist() if stranded else []
+    assert stuck == [node for node in inner if (node, 1) not in child]
 
     def cost(node):
         below = tree.children(np.array([node]))
