@@ -11,16 +11,16 @@ from types import ModuleType
 import numpy as np
 
 FUNCTIONS = [
-    "arange", "argsort", "ascontiguousarray", "atleast_2d", "bincount", "bitwise_count",
-    "broadcast_to", "concatenate", "count_nonzero", "empty", "empty_like", "exp", "flatnonzero",
-    "fmax", "frexp", "full", "isnan", "ldexp", "log", "log2", "maximum", "moveaxis", "negative",
-    "ones", "packbits", "searchsorted", "stack", "subtract", "take_along_axis", "unique", "where",
-    "zeros", "zeros_like",
+    "arange", "argsort", "ascontiguousarray", "atleast_2d", "bincount", "broadcast_to",
+    "concatenate", "count_nonzero", "empty", "empty_like", "exp", "flatnonzero", "fmax",
+    "frexp", "full", "isnan", "ldexp", "log", "log2", "maximum", "moveaxis", "negative", "ones",
+    "right_shift",
+    "searchsorted", "stack", "subtract", "take_along_axis", "unique", "where", "zeros",
+    "zeros_like",
 ]  # fmt: skip
 METHODS = [
     "all", "any", "argmax", "argsort", "astype", "clip", "copy", "cumsum", "max", "min", "nonzero",
     "ravel", "repeat", "reshape", "round", "sort", "squeeze", "sum", "take", "transpose",
-    "view",
     "view",
 ]  # fmt: skip
 WAITS = {"bincount", "flatnonzero", "nonzero", "repeat", "unique"}

@@ -6,7 +6,7 @@ give the two sides of every cut. Any other is sorted and swept: see `sweeps.py`.
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 
 import numpy as np
 
@@ -19,10 +19,13 @@ from mlref.kernels.tables import Counted, Won, code_tables
 from mlref.kernels.training_set import Group
 
 _CELLS_PER_ENTRY = 2
-"""Sorting one entry takes about as long as scoring this many cells of a table."""
+"""Sorting one entry takes about as long as scoring this many cells of a table, or twice as many
+if they hold whole numbers."""
 
 _FEW_ENTRIES = 4000
 """Where there is a sweep anyway, sorting this many more entries is quicker than making tables."""
+
+_TABULATED = 2**16
 
 Search = Callable[[Watcher | None], Iterable[tuple[Array, Best]]]
 """Gives some blocks of columns, each with its best cuts."""
@@ -120,14 +123,13 @@ def best_cuts(group: Group, rules: CutRules) -> Cuts:
 def _search(group: Group, rules: CutRules, watch: Watcher | None) -> Iterator[tuple[Array, Best]]:
     data, entries = group.data, len(group.entries)
     cells = data.ranks.n_values[data.numeric] * np.int64(len(group.nodes) * data.n_classes)
-    few = (cells <= _CELLS_PER_ENTRY * entries) & (rules.min_gap == 0)
+    most = entries if group.entries.weight is None else None
+    few = (cells <= _CELLS_PER_ENTRY * (2 if most else 1) * entries) & (rules.min_gap == 0)
     few &= few.all() or few.sum() * entries > _FEW_ENTRIES
     counted, swept, step = data.numeric[few], data.numeric[~few], 2 * block_size() // entries
     for columns in (counted[block] for block in stretches(len(counted), step)):
-        yield (
-            columns,
-            best_in_tables(rank_tables(group, columns), group.weight, rules, columns, watch),
-        )
+        tables = rank_tables(group, columns)
+        yield columns, best_in_tables(tables, group.weight, rules, columns, watch, most)
     if len(swept):
         sweep = sweep_for(group, rules, data.has_missing[swept].any())
         for columns in (swept[block] for block in stretches(len(swept), step)):
@@ -142,20 +144,27 @@ def rank_tables(group: Group, columns: Array) -> Array:
 
 
 def best_in_tables(
-    tables: Array, weight: Array, rules: CutRules, columns: Array, watch: Watcher | None
+    tables: Array, weight: Array, rules: CutRules, columns: Array, watch: Watcher | None, most: int | None = None
 ) -> Best:
-    """Try a cut after each value, in tables such as `rank_tables` gives."""
+    """Try a cut after each value, in tables such as `rank_tables` gives.
+
+    If the counts are whole numbers, and `most` says how large they can be, terms are looked up.
+    """
     table = tables.T  # as it is in memory
     xp, (_, values, _, nodes) = array_namespace(table), table.shape
-    below = running_totals(table, axis=1)
+    _, term, total = rules.impurity
+    if most is None or most > _TABULATED or xp is not np:
+        below = running_totals(table, axis=1)
+    else:
+        below, term = table.astype(np.intp).cumsum(axis=1), _tabulated(term).take
     known = below[:, -1]
     above = known[:, None] - below
-    left, right = below.sum(axis=0), above.sum(axis=0)
-    _, term, total = rules.impurity
+    left = below.sum(axis=0) + 0.0
+    right = above.sum(axis=0) + 0.0
     remaining = total(left, term(below).sum(axis=0)) + total(right, term(above).sum(axis=0))
 
     present = table.sum(axis=0) > 0
-    admissible = present & (xp.minimum(left, right) > xp.maximum(rules.too_light(known.T).T, 0))
+    admissible = present & (xp.minimum(left, right) > xp.maximum(rules.too_light(known.T + 0.0).T, 0))
     remaining = xp.where(admissible, remaining / weight, np.inf)
     best = (remaining <= remaining.min(axis=0) + rules.tolerance).argmax(axis=0)
     if watch:
@@ -165,4 +174,10 @@ def best_in_tables(
 
     at_best = (slice(None), best, xp.arange(len(columns))[:, None], xp.arange(nodes))
     following = (present & (xp.arange(values)[:, None, None] > best)).argmax(axis=0)
-    return Best(below[at_best], above[at_best], admissible.sum(axis=0), best + 1, following + 1)
+    counts = below[at_best] + 0.0, above[at_best] + 0.0
+    return Best(*counts, admissible.sum(axis=0), best + 1, following + 1)
+
+
+@cache
+def _tabulated(term: Callable[[Array], Array]) -> Array:
+    return term(np.arange(_TABULATED + 1.0))

@@ -6,40 +6,109 @@ from functools import lru_cache
 import numpy as np
 
 from mlref.backend import Array, array_namespace, to_host
-from mlref.kernels.blocks import portions
-from mlref.kernels.counting import ranges
+from mlref.kernels.blocks import block_size, stretches
+from mlref.kernels.counting import Segments, ranges, sort_with_order
 
 
-def best_grouping(tables: Array, merit: Callable[[Array], Array], tolerance: float) -> Array:
-    """For each table, the values that go left in the grouping with the highest merit.
+Merit = Callable[[Array], Array]
+"""Scores tables of shape `(..., 2, classes)`."""
+
+
+def best_grouping(tables: Array, wanted: Array, merit: Merit, tolerance: float) -> Array:
+    """For each `wanted` table, the values that go left in the grouping with the highest merit.
 
     The binary digits of 1, 2, 3, ... say which of the values that occur go left, and on a tie the
     lowest number wins.
 
     Args:
-        tables: Counts of shape `(tables, values, classes)`.
-        merit: Scores tables of shape `(..., 2, classes)`.
+        tables: Counts of shape `(..., values, classes)`.
+        wanted: A mask of the tables. In the others, no value goes left.
+        merit: Scores a grouping by its table.
         tolerance: Merits this close tie.
 
     Examples:
         >>> outlook = np.array([[[2.0, 3], [4, 0], [3, 2]]])
-        >>> best_grouping(outlook, mlref.criteria.information_gain, 1e-10)
+        >>> best_grouping(outlook, np.array([True]), mlref.criteria.information_gain, 1e-10)
         array([[False,  True, False]])
     """
-    xp, present = array_namespace(tables), tables.sum(axis=-1) > 0
-    n_present, left = present.sum(axis=-1), xp.zeros(present.shape, dtype=bool)
-    for m in np.unique(to_host(n_present)).tolist():
-        if m < 2:
+    xp, present = array_namespace(tables), _Present(tables, wanted)
+    left = xp.zeros(len(present.value), dtype=bool)
+    sizes = np.flatnonzero(np.bincount(to_host(present.sizes)))
+    for m in sizes[sizes >= 2].tolist():  # the tables with m values are tried together
+        alike = present.starts[present.sizes == m] + xp.arange(m)[:, None]
+        if m == 2:  # there is nothing to choose
+            left[alike[0]] = True
             continue
-        alike = xp.flatnonzero(n_present == m)[:, None]  # those with m values are tried together
-        values = xp.argsort(~present[alike[:, 0]], axis=-1, kind="stable")[:, :m]
         groupings = ((xp.arange(1, 2 ** (m - 1))[:, None] >> xp.arange(m)) & 1).astype(float)
-        for some in portions(len(alike), cells_each=2**m * tables.shape[-1]):
-            counts = tables[alike[some], values[some]]
-            merits = merit(xp.stack([groupings @ counts, (1 - groupings) @ counts], axis=-2))
+        both_sides = xp.stack([groupings, 1 - groupings])
+        for some in stretches(alike.shape[1], 4 * block_size() // (2**m * tables.shape[-1])):
+            halves = both_sides @ present.counts.take(alike[:, some], axis=1)[:, None]
+            merits = merit(halves.T)
             best = (merits >= merits.max(axis=-1, keepdims=True) - tolerance).argmax(axis=-1)
-            left[alike[some], values[some]] = groupings[best] == 1
-    return left
+            left[alike[:, some]] = groupings[best].T == 1
+    return present.marked(left)
+
+
+def best_cut_of_orders(
+    tables: Array, wanted: Array, keys: Array, merit: Merit, tolerance: float
+) -> Array:
+    """As `best_grouping`, among the groupings that cut an order of the values in two.
+
+    `keys` has shape `(..., values, orders)`, and each order sorts the values by one key. On a tie
+    the first order, and its first cut, wins.
+
+    Examples:
+        >>> outlook = np.array([[[2.0, 3], [4, 0], [3, 2]]])
+        >>> by_yes, gain = outlook[..., :1], mlref.criteria.information_gain
+        >>> best_cut_of_orders(outlook, np.array([True]), by_yes, gain, 1e-10)
+        array([[ True, False,  True]])
+    """
+    xp, present = array_namespace(tables), _Present(tables, wanted)
+    left = xp.zeros(len(present.value), dtype=bool)
+    if not len(left):
+        return present.marked(left)
+    by_table = Segments(present.sizes[present.sizes > 0])
+    # Sums are kept in integers, in steps of a power of two for each table, so that they are exact.
+    step = xp.ldexp(1.0, xp.frexp(tables.sum(axis=(-2, -1)))[1] - 61).ravel().take(present.table)
+    steps, highest = (present.counts / step).astype(np.int64), xp.full(len(by_table.sizes), -np.inf)
+    for key in present.of(keys):
+        by_key = xp.argsort(key, kind="stable")
+        order = by_key.take(sort_with_order(present.table.take(by_key), len(present.sizes))[1])
+        in_order = steps.take(order, axis=1)
+        sides = [by_table.running_sum(in_order), by_table.remaining_sum(in_order)]
+        merits = merit((xp.stack(sides, axis=1) * step).T)
+        cut = by_table.first_lowest(-merits[None], xp.full(1, tolerance))[0]
+        is_better = merits.take(cut) > highest + tolerance
+        highest = xp.where(is_better, merits.take(cut), highest)
+        goes_left = xp.arange(len(left)) <= by_table.spread(cut)
+        left[order] = xp.where(by_table.spread(is_better), goes_left, left.take(order))
+    return present.marked(left)
+
+
+class _Present:
+    """The values that occur in some tables, in one list. Near the leaves, most values do not.
+
+    Attributes:
+        counts: Their class counts, with the classes first, where they are quickest to add up.
+    """
+
+    def __init__(self, tables: Array, wanted: Array) -> None:
+        occurs = (tables.sum(axis=-1) > 0) & wanted[..., None]
+        self._shape, self._where = occurs.shape, occurs.nonzero()
+        self.value, self.sizes = self._where[-1], occurs.sum(axis=-1).ravel()
+        self.starts = self.sizes.cumsum() - self.sizes
+        self._flat = occurs.ravel().nonzero()[0]
+        self.table, self.counts = self._flat // tables.shape[-2], self.of(tables)
+
+    def of(self, figures: Array) -> Array:
+        """Their figures, from shape `(..., values, n)` to shape `(n, values that occur)`."""
+        return array_namespace(figures).ascontiguousarray(figures[self._where].T)
+
+    def marked(self, marks: Array) -> Array:
+        """Their marks, put back in a mask of all the tables' values."""
+        mask = array_namespace(marks).zeros(self._shape, dtype=bool)
+        mask.ravel()[self._flat] = marks
+        return mask
 
 
 @lru_cache(maxsize=128)  # near the leaves, the same small totals come again and again

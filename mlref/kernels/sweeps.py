@@ -307,6 +307,13 @@ class ByKnownChanges(Sweep):
         at_first = whole[by_stretch.of_class, by_stretch.node]
         terms = self._term(moved * scale), self._term(unmoved * scale)
         gained, lost = by_stretch.changes(*terms, at_first)
+        gained, lost = (xp.concatenate([change[:1], change]) for change in (gained, lost))
+
+        # The counters of `_moves`, and how many entries come before each stretch.
+        self._bits, sizes = len(number).bit_length(), by_stretch.counts.ravel()
+        self._field = xp.arange(len(self.known), dtype=np.int64)[:, None, None] * self._bits
+        before = (sizes.cumsum() - sizes).reshape(len(self.known), 1, -1)
+        self._before, self._counters_at_first = before + 0.0, (before[..., :1] << self._field).sum()
 
         # One sum runs on through all the nodes, so it jumps at each to what that node starts with.
         starts_with = whole.sum(axis=0)
@@ -334,8 +341,10 @@ class ByKnownChanges(Sweep):
         remaining += self.base
         for change, jump, slope in self.sums:
             steps = change.take(move)
-            steps[:, by_node.starts] += jump
-            remaining += steps.cumsum(axis=1) * slope
+            steps.T[by_node.starts] += jump[:, None]
+            term = steps.cumsum(axis=1, out=steps).astype(float)
+            term *= slope
+            remaining += term
         best = by_node.first_lowest(remaining, self.tolerance)
         if watch:
             self._show(watch, columns, rank, remaining)
@@ -344,30 +353,25 @@ class ByKnownChanges(Sweep):
         return Best(below, above, by_node.sum(admissible), *self._around(rank, best))
 
     def _moves(self, classes: Array) -> tuple[Array, Callable[[Array], Array]]:
-        """Where each entry stands in order of class, and a way to count the classes below a cut.
+        """Each entry's place, from 1, in order of class, and a way to count classes below a cut.
 
         With few classes no sort is needed: one integer holds a counter for each class, side by
         side in its bits, and one running sum advances them all.
         """
-        xp, by_stretch, (k, nodes) = self.xp, self.by_stretch, self.known.shape
-        bits = classes.shape[1].bit_length()
-        if k * bits > 63:
+        xp, by_stretch, bits = self.xp, self.by_stretch, self._bits
+        if len(self.known) * bits > 63:
             order = by_stretch.order(classes)
             move = xp.empty(classes.shape, dtype=np.intp)
-            move.ravel()[order] = xp.arange(classes.shape[1])
+            move.ravel()[order] = xp.arange(1, classes.shape[1] + 1)
             return move, lambda best: by_stretch.class_counts(by_stretch.go_left(order, best))
 
-        sizes = by_stretch.counts.ravel()
-        first = (sizes.cumsum() - sizes - 1).reshape(k, 1, nodes)  # the place before each stretch
-        field = xp.arange(k, dtype=np.int64)[:, None, None] * bits
         shift = (classes * bits).astype(np.int64)
         counters = 1 << shift
-        counters[:, 0] += ((first[:, :, :1] + 1) << field).sum()
-        counters = counters.cumsum(axis=1)
-        move = counters >> shift
+        counters[:, 0] += self._counters_at_first
+        counters = counters.cumsum(axis=1, out=counters)
+        move = xp.right_shift(counters, shift, out=shift)
         move &= 2**bits - 1
-        move -= 1
-        return move, lambda best: (counters.take(best) >> field & 2**bits - 1) - (first + 1.0)
+        return move, lambda best: (counters.take(best) >> self._field & 2**bits - 1) - self._before
 
 
 @cache

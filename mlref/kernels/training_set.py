@@ -4,6 +4,7 @@ import copy
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -140,7 +141,7 @@ class Rows(NamedTuple):
             root: The tree that each belongs to.
         """
         data, entries, _ = self
-        xp, nodes = array_namespace(entries.row), np.flatnonzero(wanted)
+        xp, nodes = array_namespace(entries.row), wanted.nonzero()[0]
         if not len(nodes):
             return
         number = np.where(wanted, wanted.cumsum() - 1, len(nodes))  # the others sort to the end
@@ -149,11 +150,14 @@ class Rows(NamedTuple):
 
         # A node takes room for its entries, and for a table of class counts in every column.
         room = bounds[:-1] + np.arange(len(nodes)) * (data.n_classes + data.n_columns // 16)
-        firsts = np.flatnonzero(np.diff(room // block_size(), prepend=-1)).tolist()
-        for first, end in zip(firsts, [*firsts[1:], len(nodes)], strict=True):
+        block, sizes = room // block_size(), bounds[1:] - bounds[:-1]
+        ends = ((block[1:] != block[:-1]).nonzero()[0] + 1).tolist()
+        for first, end in pairwise([0, *ends, len(nodes)]):
             stretch, some = slice(bounds[first], bounds[end]), nodes[first:end]
-            mine = entries.take(order[stretch]).moved(node[stretch] - np.intp(first))
-            by_node = Segments(to_device(np.diff(bounds[first : end + 1])))
+            places = order[stretch]
+            weights = None if entries.weight is None else entries.weight.take(places)
+            mine = Entries(node[stretch] - np.intp(first), entries.row.take(places), weights)
+            by_node = Segments(to_device(sizes[first:end]))
             classes = data.classes.take(mine.row)
             yield Group(data, some, root[some], to_device(weight[some]), mine, classes, by_node)
 

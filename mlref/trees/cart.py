@@ -23,13 +23,12 @@ from mlref.backend import Array, array_namespace
 from mlref.criteria import ENTROPY, GINI, Impurity, impurity_decrease
 from mlref.data import Examples
 from mlref.errors import listing
-from mlref.estimates import first_best, frequency, laplace, shares
+from mlref.estimates import floats, frequency, laplace, shares
 from mlref.induction.growth import Descent, Grower, Splitter
 from mlref.induction.learner import Pruner, TreeLearner
 from mlref.induction.narration import GrowthTrace
 from mlref.induction.rules import Attributes, Choice, Split, Thresholds
-from mlref.kernels.counting import running_totals
-from mlref.kernels.groupings import best_grouping
+from mlref.kernels.groupings import best_cut_of_orders, best_grouping
 from mlref.kernels.training_set import Rows
 from mlref.pruning.cost_complexity import CostComplexity
 from mlref.settings import parameter
@@ -121,41 +120,23 @@ class CART(TreeLearner):
             array([ True, False,  True])
         """
         xp = array_namespace(table)
-        n_values, n_classes = table.shape[-2:]
-        tables = table.reshape(-1, n_values, n_classes)
-        occurs = tables.sum(axis=-1) > 0
+        table = floats(table)
+        has_two_classes = table.shape[-1] <= 2
+        occurs = table.sum(axis=-1) > 0
 
-        is_few = occurs.sum(axis=-1) <= (2 if n_classes <= 2 else self.max_values)
-        few, many = xp.flatnonzero(is_few), xp.flatnonzero(~is_few)
-        left = xp.zeros(occurs.shape, dtype=bool)
-        if len(few):
-            left[few] = best_grouping(tables[few], self._merit, TIE)  # try every way
-        if len(many):
-            left[many] = self._best_in_order_of_share(tables[many])
+        # With few values, try every way to group them.
+        is_few = occurs.sum(axis=-1) <= (2 if has_two_classes else self.max_values)
+        left = best_grouping(table, is_few, self._merit, TIE)
+
+        # With more, put them in order of their share of a class, and try each cut of that order.
+        # Two classes give the same cuts, so one will do.
+        share = shares(table).round(12)  # so that rounding noise does not order equal shares
+        orders = share[..., :1] if has_two_classes else share
+        left |= best_cut_of_orders(table, ~is_few, orders, self._merit, TIE)
 
         # The left group is the one that has the first value.
-        first_goes_left = xp.take_along_axis(left, occurs.argmax(axis=-1)[:, None], axis=-1)
-        return (left == first_goes_left).reshape(table.shape[:-1])
-
-    def _best_in_order_of_share(self, tables: Array) -> Array:
-        """Put the values in order of their share of a class, and try each cut of that order."""
-        xp, n_classes = array_namespace(tables), tables.shape[-1]
-        share = shares(tables).round(12)  # so that rounding noise does not order equal shares
-        best_left = xp.zeros(tables.shape[:2], dtype=bool)
-        best_merit = xp.full((len(tables), 1), -xp.inf)
-        for c in range(1 if n_classes <= 2 else n_classes):
-            order = xp.argsort(share[:, :, c], axis=-1, kind="stable")
-            left = running_totals(xp.take_along_axis(tables, order[:, :, None], axis=1), axis=1)
-            right = left[:, -1:] - left
-            merits = self._merit(xp.stack([left, right], axis=-2))
-
-            cut = first_best(merits, TIE)[:, None]
-            place_in_order = xp.argsort(order, axis=-1, kind="stable")
-            merit = merits.max(axis=-1, keepdims=True)
-            is_better = merit > best_merit + TIE
-            best_left = xp.where(is_better, place_in_order <= cut, best_left)
-            best_merit = xp.where(is_better, merit, best_merit)
-        return best_left
+        first_goes_left = xp.take_along_axis(left, occurs.argmax(axis=-1)[..., None], axis=-1)
+        return left == first_goes_left
 
     def _merit(self, table: Array) -> Array:
         """The gain of a grouping, or less than any gain if a group is too small."""

@@ -19,7 +19,7 @@ from mlref.kernels.cuts import best_cuts
 from mlref.kernels.drawn import Drawn, side_by_side
 from mlref.kernels.entries import Entries
 from mlref.kernels.forests import graft, separated
-from mlref.kernels.groupings import best_grouping, every_table
+from mlref.kernels.groupings import best_cut_of_orders, best_grouping, every_table
 from mlref.kernels.routing import Paths, Questions, make_children
 from mlref.kernels.tables import value_tables
 from mlref.kernels.training_set import Rows, Subsamples
@@ -156,8 +156,14 @@ def test_best_grouping(seed):
         return information_gain([table[left].sum(axis=0), table[~left].sum(axis=0)])
 
     every = [np.isin(range(5), some) for n in range(5) for some in combinations(range(5), n)]
-    (left,) = best_grouping(table[None], information_gain, 1e-12)
+    (left,) = best_grouping(table[None], np.array([True]), information_gain, 1e-12)
     assert gain(left) == pytest.approx(max(map(gain, every)))
+
+    keys = np.random.default_rng(seed).random((5, 2))
+    cuts = [key <= limit for key in keys.T for limit in key]
+    tables, wanted = np.stack([table, table]), np.array([False, True])
+    none, left = best_cut_of_orders(tables, wanted, np.stack([keys, keys]), information_gain, 1e-12)
+    assert gain(left) == pytest.approx(max(map(gain, cuts))) and not none.any()
 
 
 @given(st.lists(st.integers(0, 2), min_size=6, max_size=6))
