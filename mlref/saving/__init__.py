@@ -26,6 +26,7 @@ _FORMATS = {
 }
 """Each format's latest version, and what puts a file of it into today's format."""
 _ENVELOPE = ("format", "version", "checksums")
+_as_json = json.JSONEncoder(ensure_ascii=False).encode
 
 
 def save(model: Classifier, path: FilePath) -> None:
@@ -42,7 +43,9 @@ def save(model: Classifier, path: FilePath) -> None:
         body = {"data": HEADER.describe(header), **_model(header).describe(model)}
         checksums = {key: _checksum(value) for key, value in body.items()}
         text = _text({"format": FORMAT, "version": VERSION, **body, "checksums": checksums})
-        _restore(json.loads(text))  # a file that would not load is never written
+        written = json.loads(text)
+        del written["checksums"]  # they are fresh, and would take longest to check
+        _restore(written)  # a file that would not load is never written
     except DamageError as error:
         raise InputError(f"This {type(model).__name__} cannot be saved: {_said(error)}.") from None
     write_whole(path, text + "\n")
@@ -105,7 +108,7 @@ def _said(error: DamageError) -> str:
 def _text(value: Any, indent: str = "") -> str:
     """JSON in which a list of records gets a line for each."""
     if not _has_records(value):
-        return json.dumps(value, ensure_ascii=False)
+        return _as_json(value)
     inside = indent + " "
     if isinstance(value, list):
         lines, (start, end) = [_text(each, inside) for each in value], "[]"

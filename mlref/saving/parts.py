@@ -72,11 +72,12 @@ class Part:
     def that(self, holds: Callable[[Any], object], otherwise: str) -> "Part":
         """This part, with one more check."""
 
-        def checked(value: Any) -> Any:
-            expect(holds(value), otherwise)
+        def restore(entry: Any) -> Any:
+            if not holds(value := self.restore(entry)):
+                raise DamageError(otherwise)
             return value
 
-        return self.via(same, checked)
+        return Part(self.describe, restore)
 
 
 Fields = Iterable[tuple[str, Part]]
@@ -204,8 +205,9 @@ def restore_fields(entry: Any, value: Any, fields: Fields, ending: str = "") -> 
     expect(type(entry) is dict, "it must be an object, in braces")
     unread = dict(entry)
     for key, part in fields:
-        expect(key in entry or part.default is not _REQUIRED, f"{key!r} is missing")
         held = at(key, part.restore, unread.pop(key)) if key in entry else part.default
+        if held is _REQUIRED:
+            raise DamageError(f"{key!r} is missing")
         setattr(value, part.attribute or key + ending, held)
     for key in unread:
         raise DamageError(f"{key!r} does not belong there")
