@@ -93,21 +93,20 @@ def table_of(columns: Sequence[Raw], rows: int, named: bool, reading: Reading) -
 
 def as_frame(table: Table, library: str, like: Any) -> Any:
     """A table as a `"pandas"` or `"polars"` frame. It takes the index of `like`, if any."""
-    import narwhals.stable.v2 as nw
+    if library == "pandas":
+        frame = table.to_pandas()
+        return frame.set_axis(like.index) if hasattr(like, "iloc") else frame
+    import polars as pl
 
-    backend: Any = library
-    columns = {}
-    for attribute, cells in zip(table.attributes, table.cells.T, strict=True):
-        values = cells if attribute.kind == "numeric" else attribute.decode(cells).tolist()
-        series = nw.new_series(attribute.name, values, backend=backend)
-        is_nominal = attribute.labels is not None
-        columns[attribute.name] = (
-            series.cast(nw.Enum(attribute.labels or ())) if is_nominal else series
+    columns = [
+        pl.Series(
+            a.name,
+            cells if a.kind == "numeric" else a.decode(cells).tolist(),
+            None if a.labels is None else pl.Enum(a.labels),
         )
-    frame = nw.from_dict(columns).to_native()
-    if library == "pandas" and hasattr(like, "iloc"):
-        frame.index = like.index
-    return frame
+        for a, cells in zip(table.attributes, table.cells.T, strict=True)
+    ]
+    return pl.DataFrame(columns)
 
 
 def ready_table(X: Any) -> Table | None:

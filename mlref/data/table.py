@@ -1,5 +1,6 @@
 """The table that every learner reads: numeric and nominal columns, missing values and weights."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
@@ -45,6 +46,27 @@ class Attribute:
 
 
 Column = tuple[Attribute, Array]
+
+
+def value_text(attribute: Attribute, value: float) -> str:
+    """A number or a date, in the fewest characters that do not misstate it.
+
+    Examples:
+        >>> [value_text(Attribute("x"), x) for x in (75.0, 0.1 + 0.2, 1e-9, 16777217.0)]
+        ['75', '0.3', '1e-09', '16777217']
+    """
+    if attribute.is_date:
+        moment = to_date(value).isoformat(" ").removesuffix(" 00:00:00")
+        return moment.removeprefix("1970-01-01 ")  # a time alone is kept as one on this day
+    # Past 15 digits there is only the noise of binary fractions, unless the number is that large.
+    return f"{value:.15g}" if abs(value) < 1e9 else repr(value).removesuffix(".0")
+
+
+def cell_text(attribute: Attribute, cell: float) -> str:
+    """A stored cell as it was typed. A missing value is a question mark."""
+    if math.isnan(cell):
+        return "?"
+    return value_text(attribute, cell) if attribute.labels is None else attribute.labels[int(cell)]
 
 
 def check_size(rows: int, columns: int) -> None:
@@ -171,7 +193,7 @@ def _rows_html(columns: list[Column], table: Table) -> str:
             shown.append(["…"] * (1 + len(rows)))
             continue
         attribute, cells = columns[place]
-        texts = ["…" if row is None else _cell_text(attribute, cells[row]) for row in rows]
+        texts = ["…" if row is None else cell_text(attribute, float(cells[row])) for row in rows]
         shown.append([_cut(text) for text in [attribute.name, *texts]])
     head, *body = zip(*shown, strict=True)
     return Working(title, [Figures(head, body)]).to_html()
@@ -181,15 +203,6 @@ def _ends(count: int, most: int) -> list[int | None]:
     """All the places, or some from each end with `None` between them."""
     half = most // 2
     return [*range(count)] if count <= most else [*range(half), None, *range(count - half, count)]
-
-
-def _cell_text(attribute: Attribute, cell: float) -> str:
-    if np.isnan(cell):
-        return "?"
-    [value] = attribute.decode(np.array([cell]))
-    if attribute.is_date:
-        return str(value).removesuffix(" 00:00:00")
-    return f"{value:.10g}" if attribute.labels is None else value
 
 
 def _cut(text: str) -> str:

@@ -5,11 +5,14 @@ from dataclasses import replace
 from importlib.util import find_spec
 from typing import Any
 
+import numpy as np
+
 from mlref.data import Header, Table
+from mlref.data.table import cell_text
 from mlref.display.picture import GraphPicture
 from mlref.estimator import DEPTH, Classifier
 from mlref.evaluation import Tuned
-from mlref.induction.node import cell_text
+from mlref.evaluation.fitting import rows_of
 from mlref.pipeline import Pipeline
 from mlref.working import Figures, Illustration, Step, Working, amount
 
@@ -63,7 +66,7 @@ def _titled(working: Working) -> list[Step]:
 
 def _table(header: Header, X: Any, classes: list[Any], length: int) -> list[Step]:
     head = ["row", *header.names[:MOST_COLUMNS], header.target]
-    cells = header.encode(X)[:MOST_ROWS]
+    cells = header.encode(rows_of(X, np.arange(len(classes))))
     body = [
         [str(n), *_texts(header, row), "?" if label is None else str(label)]
         for n, (row, label) in enumerate(zip(cells, classes, strict=True), start=1)

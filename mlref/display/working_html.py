@@ -3,8 +3,8 @@
 import itertools
 import math
 import re
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
 from html import escape
 
 from mlref.display import arithmetic
@@ -51,7 +51,7 @@ _PAGE = """<!doctype html>
 
 def as_html(working: Working) -> str:
     """Each section is a `<details>` element."""
-    body = _step(replace(working, folded=False))
+    body = Markup(_folding, picture_html).html([replace(working, folded=False)])
     return f'<div class="mlref-working {NO_MATHJAX}">{_STYLE}{body}</div>'
 
 
@@ -60,28 +60,52 @@ def as_page(title: str, body: str) -> str:
     return f"{_PAGE}<title>{html_text(title)}</title>\n{body}\n"
 
 
-def _step(step: Step) -> str:
-    match step:
-        case Working(title, steps):
-            inside = "".join(map(_step, steps))
-            start = f'<details class="part"{" open" * (not step.folded)}>'
-            return f"{start}<summary>{html_text(title)}</summary>{inside}</details>"
-        case Formula(name, expressions, value):
-            sums = "".join(f" = {arithmetic.as_html(expression)}" for expression in expressions)
-            return f'<p class="formula">{html_text(name)}{sums} =&nbsp;<b>{decimal(value)}</b></p>'
-        case Figures(head, rows):
-            body = _row(head, "th") + "".join(_row(row, "td") for row in rows)
-            return f'<div class="scroll"><table class="figures">{body}</table></div>'
-        case Listing(text):
-            return f"<pre><code>{escape(text)}</code></pre>"
-        case Illustration(picture, caption):
-            return picture_html(picture, caption)
-        case _:
-            return f"<p>{html_text(step)}</p>"
+@dataclass
+class Markup:
+    """How one kind of page takes the steps of a working.
+
+    Attributes:
+        section: Gives the HTML of a section, from it, its level and the HTML of its steps.
+        picture: Gives the HTML of a picture, from it and its caption.
+        typeset: Gives the HTML of some arithmetic.
+        cell: The attributes of a table's cells, for a page that takes no style sheet.
+    """
+
+    section: Callable[[Working, int, str], str]
+    picture: Callable[[Picture, str], str]
+    typeset: Callable[[str], str] = arithmetic.as_html
+    cell: str = ""
+
+    def html(self, steps: Iterable[Step], level: int = 3) -> str:
+        """The steps, with any headings from `level` down."""
+        return "".join(self._step(step, min(level, 6)) for step in steps)
+
+    def _step(self, step: Step, level: int) -> str:
+        match step:
+            case Working():
+                return self.section(step, level, self.html(step.steps, level + 1))
+            case Formula(name, expressions, value):
+                sums = "".join(f" = {self.typeset(expression)}" for expression in expressions)
+                result = f" =&nbsp;<b>{decimal(value)}</b>"
+                return f'<p class="formula">{html_text(name)}{sums}{result}</p>'
+            case Figures(head, rows):
+                body = self._row(head, "th") + "".join(self._row(row, "td") for row in rows)
+                return f'<div class="scroll"><table class="figures">{body}</table></div>'
+            case Listing(text):
+                return f"<pre><code>{escape(text)}</code></pre>"
+            case Illustration(picture, caption):
+                return self.picture(picture, caption)
+            case _:
+                return f"<p>{html_text(step)}</p>"
+
+    def _row(self, cells: Iterable[str], tag: str) -> str:
+        row = "".join(f"<{tag}{self.cell}>{html_text(cell)}</{tag}>" for cell in cells)
+        return f"<tr>{row}</tr>"
 
 
-def _row(cells: Sequence[str], tag: str) -> str:
-    return "<tr>" + "".join(f"<{tag}>{html_text(cell)}</{tag}>" for cell in cells) + "</tr>"
+def _folding(section: Working, level: int, inside: str) -> str:
+    start = f'<details class="part"{" open" * (not section.folded)}>'
+    return f"{start}<summary>{html_text(section.title)}</summary>{inside}</details>"
 
 
 def picture_html(picture: Picture, label: str) -> str:

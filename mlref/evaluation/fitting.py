@@ -250,8 +250,8 @@ def fold_models(
         X = data.seen_from(train)
         y, weights = data.classes_and_weights(train)
         fresh = fresh_copy(model, seed)
-        fresh.fit(_rows_of(X, train), y, **_weight_arguments(fresh, weights))
-        yield fresh, _rows_of(X, split.test)
+        fresh.fit(rows_of(X, train), y, **_weight_arguments(fresh, weights))
+        yield fresh, rows_of(X, split.test)
 
 
 # The rest makes other libraries' models and tables behave like ours.
@@ -322,9 +322,10 @@ def _count_rows(X: Any) -> int:
     return X.shape[0] if hasattr(X, "shape") else len(X)
 
 
-def _rows_of(X: Any, rows: Array) -> Any:
+def rows_of(X: Any, rows: Array) -> Any:
+    """Some rows of a table, a frame, an array, a list or a dict of columns."""
     if isinstance(X, Mapping):
-        return {name: _rows_of(column, rows) for name, column in X.items()}
+        return {name: rows_of(column, rows) for name, column in X.items()}
     if isinstance(X, list | tuple):
         return [X[row] for row in rows.tolist()]
     if hasattr(X, "iloc") or hasattr(X, "num_rows"):  # pandas, pyarrow

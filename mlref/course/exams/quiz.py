@@ -8,7 +8,7 @@ from html import escape
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 from mlref import progress
-from mlref.course.exams.markup import Markup
+from mlref.course.exams.markup import plain_markup
 from mlref.course.exams.papers import Paper
 from mlref.course.exams.problems import Choice, Number, Problem, Tree
 from mlref.course.handouts.wheel import zipped
@@ -44,14 +44,11 @@ class _Pages:
     """Writes a quiz's HTML, and keeps the pictures that it refers to."""
 
     def __init__(self, folder: str, notes: list[str]) -> None:
-        self.folder, self.notes = folder, notes
+        self.folder, self.markup = folder, plain_markup(self._store, escape, notes)
         self.pictures: dict[str, bytes] = {}
 
     def html(self, steps: Sequence[Step]) -> str:
-        markup = Markup(self._store)
-        html = _inert(markup.html(steps, level=4))
-        self.notes += markup.notes - set(self.notes)
-        return html
+        return _inert(self.markup.html(steps, level=4))
 
     def _store(self, picture: Picture) -> str:
         png = picture.render("png")

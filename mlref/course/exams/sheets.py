@@ -1,21 +1,21 @@
 """Printable sheets of problems for each student on a roster, and their solutions kept apart."""
 
 import base64
-import csv
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from mlref import progress
-from mlref.course.exams.markup import Markup, page
+from mlref.course.exams.markup import page, plain_markup
 from mlref.course.exams.papers import Paper, parts
 from mlref.course.exams.problems import Checkpoint, Choice, Number
+from mlref.course.people import read_cells
 from mlref.display import arithmetic
 from mlref.display.picture import Picture
 from mlref.display.text import html_text
+from mlref.display.working_html import Markup
 from mlref.errors import InputError, listing, no_such
-from mlref.files import open_text
 
 MOST_STUDENTS = 5000
 _TOP = 20
@@ -72,18 +72,14 @@ def _header_row(top: list[list[str]], column: str | None) -> int | None:
 
 def read_rows(path: Path, encoding: str | None) -> list[tuple[int, list[str]]]:
     """The rows that hold anything, each with its line number."""
-    with open_text(path, encoding) as file:
-        lines = file.readlines(MOST_STUDENTS * 2000)
-        if file.read(1) or "\0" in "".join(lines):
-            raise InputError(f"{path} is too large, or is not text. Save it as CSV.")
-    top = [line for line in lines if line.strip()][:_TOP]
-    separator = max("\t;,", key=lambda mark: sum(mark in line for line in top))
-    reader = csv.reader(lines, delimiter=separator, strict=True)
-    try:
-        rows = [(reader.line_num, [cell.strip() for cell in row]) for row in reader]
-    except csv.Error:
-        raise InputError(f"{path}, line {reader.line_num}: check its quotation marks.") from None
-    if not (rows := [row for row in rows if any(row[1])]):
+
+    def separator_of(lines: list[str]) -> str:
+        top = [line for line in lines if line.strip()][:_TOP]
+        return max("\t;,", key=lambda mark: sum(mark in line for line in top))
+
+    cells, _ = read_cells(path, encoding, separator_of)
+    rows = [(line, [cell.strip() for cell in row]) for line, row in cells.items()]
+    if not rows:
         raise InputError(f"{path} is empty. It needs a line for each student.")
     return rows
 
@@ -100,6 +96,7 @@ h3, h4, h5, h6 { font-size: 1em; margin: .7em 0 .2em; break-after: avoid; }
 h2 span, th span { float: right; font-weight: normal; }
 p { margin: .4em 0; }
 .formula { line-height: 2.3; }
+.scroll { display: contents; }
 .figures { display: inline-table; vertical-align: top; margin: .3em 1.5em .3em 0; }
 .figures th { border-bottom: 1px solid #888; }
 .figures:has(th:nth-child(9)) { font-size: 9pt; }
@@ -125,7 +122,7 @@ def sheet_files(papers: Mapping[str, Paper], notes: list[str], versions: bool) -
         notes: What the lecturer should know is added to this.
         versions: Whether the papers are versions, on which students write their identifiers.
     """
-    markup = Markup(_embedded, arithmetic.as_html)
+    markup = plain_markup(_embedded, arithmetic.as_html, notes)
     files: dict[str, str] = {}
     whole: dict[str, list[str]] = {"sheets": [], "solutions": []}
     for done, (file, name) in enumerate(zip(file_names(list(papers)), papers, strict=True)):
@@ -144,7 +141,6 @@ def sheet_files(papers: Mapping[str, Paper], notes: list[str], versions: bool) -
             sheet = f'<table class="sheet"><thead><tr><th>{head}</th></tr></thead><tr><td>'
             whole[what].append(f"{sheet}{''.join(body)}</td></tr></table>\n")
             files[f"{what}/{file}.html"] = page(f"{what.title()}: {who}", _STYLE, whole[what][-1:])
-    notes += markup.notes
     return files | {
         f"{what}.html": page(what.title(), _STYLE, body) for what, body in whole.items()
     }

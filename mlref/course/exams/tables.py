@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from mlref.data import Attribute, Dataset, Labels, as_table
+from mlref.data.table import cell_text
 from mlref.errors import InputError, listing
-from mlref.induction.node import cell_text
 from mlref.working import Figures
 
 

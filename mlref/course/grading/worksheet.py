@@ -7,21 +7,17 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 from mlref.course.grading.downloads import CANVAS, MOODLE
+from mlref.course.people import Rows, read_cells
 from mlref.errors import InputError, listing, no_such
-from mlref.files import open_text
 
-MOST_CHARACTERS = 50_000_000
 _ASSIGNMENT = re.compile(r"(.*) \((\d+)\)", re.DOTALL)
 _CANVAS_IDENTITY = {
     "student", "lastname", "firstname", "id", "sis user id", "sis login id", "integration id",
     "root account", "section",
 }  # fmt: skip
-
-Rows = dict[int, list[str]]
-"""Each row's cells, by its line number."""
 
 
 class Person(NamedTuple):
@@ -125,27 +121,23 @@ def read_worksheet(
 
 def _rows(path: Path, encoding: str | None) -> tuple[Rows, str]:
     """The rows that hold anything, without any title above the headings, and their separator."""
-    with open_text(path, encoding) as file:
-        cast(io.TextIOWrapper, file).reconfigure(newline="")  # a comment keeps its line endings
-        lines = file.readlines(MOST_CHARACTERS)
-        if file.read(1) or any("\0" in line for line in lines):
-            raise InputError(f"{path} is too large, or is not text. Give the CSV file as exported.")
-    first = next((line for line in lines if max(map(line.count, ",;\t")) > 2), "")
-    separator = max(",;\t", key=first.count)
-    reader = csv.reader(lines, delimiter=separator, strict=True)
+    found, separator = read_cells(path, encoding, _separator)
     rows: Rows = {}
-    try:
-        for cells in reader:
-            if sum(bool(cell.strip()) for cell in cells) > (0 if rows else 3):
-                rows[reader.line_num] = cells
-                if len(cells) != len(rows[next(iter(rows))]):
-                    raise csv.Error
-    except csv.Error:
-        raise InputError(
-            f"{path}, line {reader.line_num} does not have one cell for each heading. Check its "
-            "quotation marks, or export the file again."
-        ) from None
+    for line, cells in found.items():
+        if rows or sum(bool(cell.strip()) for cell in cells) > 3:
+            rows[line] = cells
+            if len(cells) != len(rows[next(iter(rows))]):
+                raise InputError(
+                    f"{path}, line {line} does not have one cell for each heading. Check its "
+                    "quotation marks, or export the file again."
+                )
     return rows or {1: []}, separator
+
+
+def _separator(lines: list[str]) -> str:
+    """The headings decide, since a comment below them may hold anything."""
+    headings = next((line for line in lines if max(map(line.count, ",;\t")) > 2), "")
+    return max(",;\t", key=headings.count)
 
 
 def _place(path: Path, header: list[str], heading: str) -> int:

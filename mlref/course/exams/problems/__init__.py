@@ -15,6 +15,7 @@ import json
 import pkgutil
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from random import Random
 from types import ModuleType
 
@@ -50,9 +51,10 @@ class Problem:
         return sum(checkpoint.marks for checkpoint in self.checkpoints)
 
 
-def kinds() -> list[str]:
+@cache
+def kinds() -> tuple[str, ...]:
     """The names of the kinds of problem."""
-    return sorted(module.name.replace("_", "-") for module in pkgutil.iter_modules(__path__))
+    return tuple(sorted(each.name.replace("_", "-") for each in pkgutil.iter_modules(__path__)))
 
 
 def module_of(kind: str) -> ModuleType:

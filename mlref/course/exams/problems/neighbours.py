@@ -11,8 +11,8 @@ from mlref.course.exams.problems.grow_tree import ATTRIBUTES, CLASSES, TARGET, T
 from mlref.course.exams.tables import dataset, printed
 from mlref.course.exams.ties import tie
 from mlref.data import Dataset
+from mlref.data.table import cell_text
 from mlref.errors import InputError
-from mlref.induction.node import cell_text
 from mlref.neighbors import KNearestNeighbors
 from mlref.working import Figures, Working, decimal
 

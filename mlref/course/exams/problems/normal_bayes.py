@@ -12,9 +12,9 @@ from mlref.course.exams.problems.grow_tree import CLASSES, TARGET
 from mlref.course.exams.tables import dataset, only, printed
 from mlref.course.exams.ties import tie
 from mlref.data import Dataset
+from mlref.data.table import cell_text
 from mlref.errors import InputError
 from mlref.estimates import shares
-from mlref.induction.node import cell_text
 from mlref.working import Figures, Working
 
 MARGIN, TIE = 0.2, 0.03
