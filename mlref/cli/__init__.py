@@ -1,5 +1,7 @@
 """The `mlref` command."""
 
+import atexit
+import gc
 import sys
 import warnings
 from collections import Counter
@@ -51,6 +53,7 @@ def make_app(words: Sequence[str]) -> typer.Typer:
 
 def main() -> None:
     """Run a command. A mistake in its input ends it with one message and status 1."""
+    atexit.register(gc.freeze)  # or Python's last search for garbage takes a tenth of a second
     use_utf8()
     warnings.simplefilter("ignore", IdentifierWarning)  # the notes on reading say it
     try:

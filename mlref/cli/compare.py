@@ -19,7 +19,7 @@ from mlref.cli.options import (
     reading_options,
 )
 from mlref.cli.results import as_json_text, means_csv, scores_csv
-from mlref.cli.sources import check_outputs, locate, read_all
+from mlref.cli.sources import check_document, check_outputs, locate, read_all
 from mlref.cli.terminal import complain, progress_bar, width, wrapped
 from mlref.display.comparison_charts import comparison_chart
 from mlref.display.comparison_tables import latex_tables
@@ -105,7 +105,7 @@ def compare(
     paths = [locate(name) for name in data]
     check_outputs([*outputs, scores, latex, *plots, resume], paths)
     for path in outputs:
-        file_type(path, _OUTPUT_TYPES)
+        check_document(path, _OUTPUT_TYPES)
     check_ending(scores, "csv")
     check_ending(latex, "tex")
     check_ending(resume, "db")

@@ -25,7 +25,7 @@ from mlref.cli.options import (
 )
 from mlref.cli.predict import Output
 from mlref.cli.run import FileRun, Run
-from mlref.cli.sources import check_outputs, locate
+from mlref.cli.sources import check_document, check_outputs, locate
 from mlref.display.lecture import drawn, unwrapped
 from mlref.display.picture import Chart, GraphPicture, plot_library
 from mlref.errors import InputError
@@ -182,10 +182,8 @@ def _check_lectures(
     if blanks and not (handout or slides):
         raise InputError("--blanks needs --handout FILE or --slides FILE.")
     for path, types in [(handout, working.FILE_TYPES), (slides, working.SLIDE_TYPES)]:
-        if path and file_type(path, types) == "pdf":
-            from mlref.display.working_pdf import typst_library
-
-            typst_library()
+        if path:
+            check_document(path, types)
     if page:
         file_type(page, ["html"])
         plot_library("pygraphviz")

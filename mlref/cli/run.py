@@ -146,7 +146,7 @@ class Run:
 
     def lecture(self, steps: Working, new_rows: Path | None) -> Working:
         """The working, with the table, the picture and the working of a file's rows."""
-        new = Predictions.of(self.learner, new_rows).rows.X if new_rows else None
+        new = read(new_rows, like=self.learner).X if new_rows else None
         X, y, length = self.data.X, self.data.y, self.report["data"]["rows"]
         return completed(steps, self.learner, X, y, length, new)
 

@@ -1,7 +1,7 @@
 """Where data comes from, and saying how it was read."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +11,7 @@ from mlref import datasets
 from mlref.cli.terminal import wrapped
 from mlref.data import Dataset, read
 from mlref.errors import InputError, no_such
+from mlref.files import file_type
 
 _MOST_NAMES = 12
 _MOST_NOTES = 50
@@ -50,6 +51,14 @@ def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None])
         if path.is_dir() or not path.resolve().parent.is_dir():
             raise InputError(f"{path} cannot be written: name a file in a folder that exists.")
         taken.add(path.resolve())
+
+
+def check_document(path: Path, types: Sequence[str]) -> None:
+    """Before any work, make sure that a working could be saved in this file."""
+    if file_type(path, types) == "pdf":
+        from mlref.display.working_pdf import typst_library
+
+        typst_library()
 
 
 _C45 = (".names", ".data", ".test")

@@ -1,5 +1,6 @@
 """What runs in each of the runner's processes: pytest, on one exercise."""
 
+import gc
 import json
 import os
 from multiprocessing.connection import Connection
@@ -39,6 +40,7 @@ class _Reporter:
 
 def run_tests(folder: Path, seed: str, output: Path, pipe: Connection) -> None:
     """Test the answer in `folder`, with all printing sent to a file that the parent watches."""
+    gc.freeze()  # searching the parent's objects for garbage would copy them all
     os.chdir(folder)
     for name in ("PYTEST_ADDOPTS", "PYTEST_PLUGINS"):  # a user's habits must not change marks
         os.environ.pop(name, None)

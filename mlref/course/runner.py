@@ -121,11 +121,11 @@ def on_termination(handler: Callable[[int], object] = leave) -> Iterator[None]:
 
 
 def _context() -> Any:
-    """Where it can, a child is a copy of a process that has already imported pytest and numpy."""
+    """Where it can, a child is a copy of a process that has already imported pytest and mlref."""
     if "forkserver" not in multiprocessing.get_all_start_methods():
         return multiprocessing.get_context("spawn")
     context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload([child.__name__])
+    context.set_forkserver_preload([child.__name__, "mlref.evaluation", "mlref.bayes"])
     return context
 
 

@@ -191,6 +191,13 @@ def test_refusals_come_before_the_work(run, monkeypatch, options, message):
     assert (status, out) == (1, "") and message in err
 
 
+def test_a_comparison_does_not_begin_if_its_pdf_cannot_be_made(run, monkeypatch):
+    monkeypatch.setitem(sys.modules, "typst", None)
+    models = ["--model", "c45", "--model", "id3"]
+    status, out, err = run("compare", "weather", *models, "--output", "results.pdf")
+    assert (status, out) == (1, "") and "pip install typst" in err
+
+
 def test_a_handout_does_not_need_pictures(run, monkeypatch):
     monkeypatch.setitem(sys.modules, "pygraphviz", None)
     assert run("fit", "weather", "--cv", 0, "--handout", "h.md", "--slides", "s.tex").status == 0
