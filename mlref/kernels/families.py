@@ -3,7 +3,8 @@
 A search for a network keeps asking "and what if this family had one more parent?". Counting for
 each candidate costs a pass over the rows. Here several columns are packed into one, whose value
 names their combination of states. One pass counts them jointly, a small matrix product adds that up
-into a table for each, and one call of the formula scores all the tables.
+into a table for each, and one call of the formula scores all the tables. Small families
+are counted by `bitmaps.py` instead.
 """
 
 import math
@@ -15,7 +16,8 @@ import numpy as np
 
 from mlref.backend import Array, array_namespace, to_device, to_host
 from mlref.errors import InputError, listing
-from mlref.kernels.blocks import keep_freed_memory, stretches
+from mlref.kernels.bitmaps import Bitmaps
+from mlref.kernels.blocks import block_size, keep_freed_memory, stretches
 from mlref.kernels.counting import count, renumber
 
 MISSING = -1
@@ -29,25 +31,41 @@ MOST_CELLS = 2**24
 MOST_PACKED = 128
 """Combinations of states in a packed column."""
 
+MOST_BY_BITS = 32
+"""Cells, doubled for each parent, in a family that is counted by bitmaps."""
+
 
 def code_type(most_states: int) -> np.dtype[Any]:
     """The smallest type of integer that holds every code."""
     return np.min_scalar_type(-most_states)
 
 
+def distinct(column: Array) -> Array:
+    """The different numbers in a column on the backend, in order and without NaN, on the host.
+
+    Examples:
+        >>> distinct(np.array([7, np.nan, 2, 7])).tolist()
+        [2.0, 7.0]
+    """
+    xp = array_namespace(column)
+    return to_host(xp.unique(column[~xp.isnan(column)]))
+
+
 def as_codes(cells: Array, values: Mapping[int, Array], most_states: int) -> Array:
-    """The cells transposed into integers: NaN is `MISSING`, and a listed value is its place.
+    """Cells on the backend transposed into integers: NaN is `MISSING`, a listed value its place.
 
     Examples:
         >>> as_codes(np.array([[1, 70], [np.nan, 50]]), {1: np.array([50, 70])}, 2).tolist()
         [[1, -1], [1, 0]]
     """
-    codes = np.empty(cells.shape[::-1], dtype=code_type(most_states))
-    for rows in stretches(len(cells), 2048):  # so that transposing stays in the cache
-        block = np.fmax(cells[rows], MISSING)
+    xp = array_namespace(cells)
+    values = {j: to_device(in_order) for j, in_order in values.items()}
+    codes = xp.empty(cells.shape[::-1], dtype=code_type(most_states))
+    for rows in stretches(len(cells), max(block_size() // len(codes), 2048)):
+        block = xp.fmax(cells[rows], MISSING)
         for j, in_order in values.items():
             column = cells[rows, j]
-            block[:, j] = np.where(np.isnan(column), MISSING, in_order.searchsorted(column))
+            block[:, j] = xp.where(xp.isnan(column), MISSING, xp.searchsorted(in_order, column))
         codes[:, rows] = block.astype(codes.dtype).T
     return codes
 
@@ -71,18 +89,36 @@ class Counter:
     ) -> None:
         self.names, self.sizes = names, sizes
         self.incomplete = set(incomplete)
-        self.codes = to_device(codes)
+        self.codes, self.rows = to_device(codes), codes.shape[1]
         self.weights = None if weights is None else to_device(weights)
+
+    @cached_property
+    def bitmaps(self) -> Bitmaps:
+        """The same rows, as a bitmap for each state."""
+        return Bitmaps(self.codes, self.sizes)
+
+    @cached_property
+    def wide(self) -> Array:
+        """The codes in at least 16 bits, since adding integers of two types is slow."""
+        return self.codes.astype(np.promote_types(self.codes.dtype, np.int16), copy=False)
+
+    @cached_property
+    def suits_bitmaps(self) -> bool:
+        """Whether bitmaps can count these rows, in no more memory than a table of floats."""
+        is_plain = self.weights is None and not self.incomplete
+        is_compact = sum(self.sizes) <= 64 * len(self.sizes)
+        return is_plain and is_compact and array_namespace(self.codes) is np
 
     def count(self, variables: Sequence[int]) -> Array:
         """A table with an axis for each variable, from the rows in which none is missing."""
-        columns = [self.codes[v] for v in variables]
+        shape = [self.sizes[v] for v in variables]
+        columns = [self.wide[v] for v in variables]
         weights = self.weights
         if any(self.names[v] in self.incomplete for v in variables):
             is_known = sum(column == MISSING for column in columns) == 0
             columns = [column[is_known] for column in columns]
             weights = None if weights is None else weights[is_known]
-        return to_host(count(columns, [self.sizes[v] for v in variables], weights))
+        return to_host(count([_pack(columns, shape)], [math.prod(shape)], weights)).reshape(shape)
 
     def count_given(self, given: Sequence[int], variables: Sequence[int]) -> Array:
         """A table of shape `(configurations of given, *the variables' sizes)`, of complete data.
@@ -91,10 +127,9 @@ class Counter:
         """
         shape = [self.sizes[v] for v in variables]
         q = math.prod(self.sizes[v] for v in given)
-        rows = self.codes.shape[1]
-        if q <= rows and q * math.prod(shape) <= MOST_WHOLE:
+        if q <= self.rows and q * math.prod(shape) <= MOST_WHOLE:
             return self.count([*given, *variables]).reshape(q, *shape)
-        j = array_namespace(self.codes).zeros(rows, dtype=np.intp)
+        j = array_namespace(self.codes).zeros(self.rows, dtype=np.intp)
         q = 1
         for v in given:
             seen, j = renumber(j * np.int64(self.sizes[v]) + self.codes[v], q * self.sizes[v])
@@ -164,31 +199,44 @@ class Scorer:
             return np.array(
                 [self._family(child, parents | {x} - {child}) for x in range(len(sizes))]
             )
-        counts = self._packed.count_with_each([*sorted(parents), child])
-        scores = np.empty(len(sizes))
-        for variables, their_sizes, states in self._packed.stacks:
+        by_bits = self.counter.suits_bitmaps and q * r * 2 ** len(parents) <= MOST_BY_BITS
+        counting = self.counter.bitmaps if by_bits else self._packed
+        found = counting.count_with_each([child, *sorted(parents)]).reshape(r, q, -1)
+        alone = found[..., : sizes[0]].sum(axis=-1, keepdims=True)  # with a parent of one state
+        counts = np.concatenate([found, alone, np.zeros((r, q, 1))], axis=-1)
+        scores = np.empty(len(sizes) + 1)
+        for variables, their_sizes, states in self._stacks:
             tables = counts.take(states, axis=2).reshape(r, -1, len(variables)).T
             scores[variables] = self.formula(tables, q * their_sizes)
-        return scores
+        self._families.setdefault((child, parents), float(scores[-1]))
+        return scores[:-1]
 
     @cached_property
     def _packed(self) -> "_Packed":
         return _Packed(self.counter)
 
+    @cached_property
+    def _stacks(self) -> list[tuple[Array, Array, Array]]:
+        """Variables of like size, those sizes, and where their states are among all. −1 pads."""
+        sizes = np.array([*self.counter.sizes, 1])
+        bands = np.searchsorted([4, 16, 64, 256], sizes)
+        stacks = []
+        for band in set(bands.tolist()):
+            (variables,) = (bands == band).nonzero()
+            own = sizes[variables]
+            state = np.arange(own.max())[:, None]
+            places = np.where(state < own, sizes.cumsum()[variables] - own + state, -1)
+            stacks.append((variables, own.astype(float), places))
+        return stacks
+
 
 class _Packed:
-    """All the variables of complete data, packed for counting.
-
-    Attributes:
-        stacks: Variables of like size, those sizes, and where each one's states are on the last
-            axis of `count_with_each`. The smaller ones are padded with the place of its zeros.
-    """
+    """All the variables of complete data, packed for counting."""
 
     def __init__(self, counter: Counter) -> None:
         keep_freed_memory()
         self.sizes, self.weights = counter.sizes, counter.weights
-        self.codes = counter.codes.astype(np.promote_types(counter.codes.dtype, np.int16))
-        rows = self.codes.shape[1]
+        self.codes, rows = counter.wide, counter.rows
         most = min(MOST_PACKED, rows // 32)  # few rows would leave large tables empty
         groups = [[0]]
         for variable in range(1, len(self.sizes)):
@@ -204,23 +252,14 @@ class _Packed:
         kind = np.int16 if self.width < 2**15 else np.int32  # less memory to pass over
         self.columns = array_namespace(self.codes).empty((len(groups), rows), dtype=kind)
         for place, group in enumerate(groups):
-            self.columns[place] = self._pack(group, kind) + self.starts[place]
+            self.columns[place] = self._pack(group)
+            self.columns[place] += self.starts[place]
         self.totals = to_host(count([self.columns], [self.width])) if self.weights is None else None
 
-        sizes = np.array(self.sizes)
-        bands = np.searchsorted([4, 16, 64, 256], sizes)
-        self.stacks = []
-        for band in set(bands.tolist()):
-            (variables,) = (bands == band).nonzero()
-            own = sizes[variables]
-            state = np.arange(own.max())[:, None]
-            places = np.where(state < own, sizes.cumsum()[variables] - own + state, -1)
-            self.stacks.append((variables, own.astype(float), places))
-
     def count_with_each(self, family: Sequence[int]) -> Array:
-        """Counts of shape `(r, q, every variable's states end to end and then a 0)`."""
-        r, cells = self.sizes[family[-1]], math.prod(self.sizes[v] for v in family)
-        base = self._pack(family, np.int16 if cells * self.width < 2**15 else np.int32)
+        """Counts of shape `(the family's configurations, every variable's states end to end)`."""
+        cells = math.prod(self.sizes[v] for v in family)
+        base = self._pack(family, room=self.width)
         columns = self.columns
 
         # One cell of the family often holds most of the rows. Count only the others, and get its
@@ -235,19 +274,24 @@ class _Packed:
             joint[usual] = self.totals - joint.sum(axis=0)
 
         # A stack of small products: one large one would wait for threads to start.
-        stack = joint.reshape(-1, r, self.width).transpose(0, 2, 1)
+        stack = joint.reshape(-1, cells if cells <= 128 else self.sizes[family[-1]], self.width)
         parts = [
-            unpacking @ stack[:, start : start + unpacking.shape[1]]
+            stack[..., start : start + unpacking.shape[1]] @ unpacking.T
             for unpacking, start in zip(self.unpackings, self.starts, strict=True)
         ]
-        return np.concatenate([*parts, np.zeros((cells // r, 1, r))], axis=1).transpose(2, 0, 1)
+        return np.concatenate(parts, axis=-1).reshape(cells, -1)
 
-    def _pack(self, variables: Sequence[int], kind: type) -> Array:
-        packed = self.codes[variables[0]].astype(kind)
-        for variable in variables[1:]:
-            packed *= self.sizes[variable]
-            packed += self.codes[variable]
-        return packed
+    def _pack(self, variables: Sequence[int], room: int = 1) -> Array:
+        return _pack([self.codes[v] for v in variables], [self.sizes[v] for v in variables], room)
+
+
+def _pack(columns: Sequence[Array], sizes: Sequence[int], room: int = 1) -> Array:
+    """Each row's combination of states, in a small type that can hold `room` times as much."""
+    packed = columns[0].astype(code_type(max(math.prod(sizes) * room + 1, 2**15)))
+    for column, size in zip(columns[1:], sizes[1:], strict=True):
+        packed *= size
+        packed += column
+    return packed
 
 
 @lru_cache(maxsize=256)

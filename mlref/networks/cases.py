@@ -3,16 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress
 from typing import Any
 
 import numpy as np
 
-from mlref.backend import Array
+from mlref.backend import Array, to_device, to_host
 from mlref.data import Attribute, Dataset, Table, as_table
 from mlref.data.labels import label_text, match_labels
 from mlref.data.validation import checked_weights
 from mlref.errors import InputError, listing
-from mlref.kernels.families import MISSING, Counter, as_codes, code_type
+from mlref.kernels.families import MISSING, Counter, as_codes, code_type, distinct
 from mlref.networks.node import Nodes
 from mlref.preprocessing import Intervals
 
@@ -27,14 +28,19 @@ class Cases:
     Attributes:
         names: The variables.
         states: Each one's states.
-        codes: Integers of shape `(variables, rows)`: the place of a state, or `MISSING`.
+        encoded: Integers of shape `(variables, rows)`: the place of a state, or `MISSING`.
         weights: How many cases each row stands for; `None` if each stands for one.
     """
 
     names: tuple[str, ...]
     states: tuple[tuple[str, ...], ...]
-    codes: Array
+    encoded: Array
     weights: Array | None = None
+
+    @cached_property
+    def codes(self) -> Array:
+        """`encoded` as a numpy array, in case it is on a GPU."""
+        return to_host(self.encoded)
 
     @cached_property
     def sizes(self) -> list[int]:
@@ -49,13 +55,13 @@ class Cases:
     @cached_property
     def incomplete(self) -> list[str]:
         """The variables that have a missing value."""
-        lowest = self.codes.min(axis=1, initial=0).tolist()
-        return [name for name, code in zip(self.names, lowest, strict=True) if code == MISSING]
+        has_missing = to_host((self.encoded == MISSING).any(axis=1))
+        return list(compress(self.names, has_missing))
 
     @cached_property
     def counter(self) -> Counter:
         """The kernel that counts these rows."""
-        return Counter(self.names, self.sizes, self.codes, self.weights, self.incomplete)
+        return Counter(self.names, self.sizes, self.encoded, self.weights, self.incomplete)
 
     def count(self, variables: Sequence[int]) -> Array:
         """The contingency table of some variables, from the rows in which none is missing."""
@@ -78,11 +84,11 @@ class Cases:
         return Table(tuple(map(Attribute, self.names, self.states)), cells.T, self.weights)
 
     def __len__(self) -> int:
-        return self.codes.shape[1]
+        return self.encoded.shape[1]
 
     def __getitem__(self, rows: slice | Array) -> "Cases":
         weights = None if self.weights is None else self.weights[rows]
-        return replace(self, codes=self.codes[:, rows], weights=weights)
+        return replace(self, encoded=self.codes[:, rows], weights=weights)
 
 
 def as_cases(data: Any, columns: Sequence[str] | None = None) -> Cases:
@@ -155,21 +161,21 @@ def _table(data: Any) -> Table:
 
 
 def _encode(table: Table, most_codes: int) -> Cases:
+    cells = to_device(table.cells)
     states = []
     numbers = {}  # the values of each numeric column
     for j, attribute in enumerate(table.attributes):
         if attribute.labels is None:
-            numbers[j] = _whole_numbers(attribute, table.cells[:, j], most_codes)
+            numbers[j] = _whole_numbers(attribute, distinct(cells[:, j]), most_codes)
             states.append(tuple(map(label_text, numbers[j].tolist())))
         else:
             states.append(attribute.labels)
-    codes = as_codes(table.cells, numbers, max(1, *map(len, states)))
+    codes = as_codes(cells, numbers, max(1, *map(len, states)))
     weights = checked_weights(table.weights, len(table))
     return Cases(tuple(table.names), tuple(states), codes, weights)
 
 
-def _whole_numbers(attribute: Attribute, cells: Array, most: int) -> Array:
-    values = np.unique(cells[~np.isnan(cells)])
+def _whole_numbers(attribute: Attribute, values: Array, most: int) -> Array:
     if attribute.is_date or len(values) > most or (values % 1).any():
         raise InputError(
             f"A network needs states, but the column {attribute.name!r} holds measurements. "

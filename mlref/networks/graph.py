@@ -63,10 +63,11 @@ class Graph:
         edges = [(names[x], names[y]) for x, y in pairs if links[y, x] and x < y]
         return Graph(names, arcs, edges)
 
-    def matrix(self) -> Array:
-        """The inverse of `Graph.of`."""
+    def matrix(self, pairs: Iterable[Arc] | None = None) -> Array:
+        """The inverse of `Graph.of`; or with `pairs` of its variables, the matrix of those arcs."""
+        own = [*self.arcs, *self.edges, *(edge[::-1] for edge in self.edges)]
         links = np.zeros((len(self.names), len(self.names)), dtype=bool)
-        for x, y in [*self.arcs, *self.edges, *(edge[::-1] for edge in self.edges)]:
+        for x, y in own if pairs is None else pairs:
             links[self._places[x], self._places[y]] = True
         return links
 

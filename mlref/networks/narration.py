@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from mlref.networks.network import Distribution, Explanation
     from mlref.networks.structure.bootstrap import ArcConfidence
     from mlref.networks.structure.order_mcmc import ArcPosteriors
-    from mlref.networks.structure.pc import Direction, Independence
+    from mlref.networks.structure.pc import Direction, Independence, Question
     from mlref.networks.structure.search import Move, Search
 
 MOST_ROWS = 32
@@ -214,11 +214,11 @@ def tests(
     trace: Trace,
     names: Sequence[str],
     size: int,
-    results: Mapping[tuple[int, int, tuple[int, ...]], Independence],
+    results: Mapping[Question, Independence],
     alpha: float,
 ) -> None:
     """PC's tests against the sets of one size."""
-    told = [(names[x], names[y], [names[z] for z in zs], r) for (x, y, zs), r in results.items()]
+    told = [(names[x], names[y], [names[z] for z in zs], r) for (x, zs, y), r in results.items()]
     rows = []
     for x, y, given, (statistic, df, pvalue) in told[:MOST_LISTED]:
         question = f"{x}, {y}{' | ' * bool(given)}{', '.join(given)}"

@@ -15,6 +15,7 @@ from mlref.networks.structure.ges import delete, deletions, insert, insertions, 
 from mlref.networks.structure.order_mcmc import Families
 from mlref.networks.structure.search import Search
 from mlref.working import Working
+from tests.benchmarks.gpu import chain
 from tests.networks.plain import (
     all_dags,
     orders_of,
@@ -40,8 +41,8 @@ LEARNERS = {
 def test_cooper_and_herskovits_posteriors():
     data = mlref.datasets.load("cooper-herskovits")
     chances = {arcs: math.exp(score(arcs, data, "k2")) for arcs in all_dags(("x1", "x2", "x3"))}
-    chain = chances[frozenset([("x1", "x2"), ("x2", "x3")])]
-    assert chain / sum(chances.values()) == pytest.approx(0.109, abs=5e-4)
+    chained = chances[frozenset([("x1", "x2"), ("x2", "x3")])]
+    assert chained / sum(chances.values()) == pytest.approx(0.109, abs=5e-4)
 
 
 @pytest.mark.parametrize("name", ["bic", "aic", "k2", "bdeu", "loglik"])
@@ -327,6 +328,20 @@ def test_cupy_learns_the_same(name, cupy):
     with mlref.use_backend("cupy"):
         on_device = LEARNERS[name](data)
     assert on_device.arcs == LEARNERS[name](data).arcs != []
+
+
+@pytest.mark.gpu
+def test_a_climb_on_cupy_uploads_once_and_seldom_waits():
+    emulator = pytest.importorskip("cupy_on_cpu", reason="only cupy on the CPU counts its calls")
+    (table,) = chain(50_000)
+    with mlref.use_backend("cupy"):
+        before = dict(emulator.counters())
+        found = hill_climb(table)
+        used = {name: total - before.get(name, 0) for name, total in emulator.counters().items()}
+    assert found.arcs == hill_climb(table).arcs
+    assert (used["n_h2d"], used["b_h2d"]) == (1, table.cells.nbytes)  # so it is encoded there
+    assert used["n_launch"] < 1500 and used["n_d2h"] < 400
+    assert used["b_d2h"] < 4e6  # the tables of counts. The codes would be another million.
 
 
 def test_the_rows_go_to_the_device_once(stand_in):

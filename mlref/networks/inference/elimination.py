@@ -145,10 +145,8 @@ def eliminate(
 
     def put(factor: Factor) -> None:
         """A factor waits for the first of its variables to be eliminated."""
-        first = min(
-            [turn[name] for name in factor.variables if name in turn], default=-1
-        )  # the rest
-        waiting[first].append(factor)
+        turns = [turn[name] for name in factor.variables if name in turn]
+        waiting[min(turns) if turns else -1].append(factor)
 
     for factor in factors:
         put(factor)

@@ -76,8 +76,8 @@ def choose_parents(search: Search, dag: Array, child: int) -> list[Move]:
     is_candidate = search.known.allowed[:, child].copy()  # those earlier in the order
     moves = []
     while len(parents := members(dag[:, child])) < search.max_parents:
-        old_score = search.scorer.family(child, parents)  # ln g(i, parents)
         new_scores = search.scorer.with_each(child, parents)  # ln g(i, parents + x), for each x
+        old_score = search.scorer.family(child, parents)  # ln g(i, parents)
         gains = np.where(is_candidate, new_scores - old_score, -np.inf)
         best = int(first_best(gains))
         if gains[best] <= TOLERANCE:

@@ -145,17 +145,18 @@ class Constraints:
                 f"{learner} cannot honour knowledge of the form {listing(refused)}. "
                 "Leave that out, or use hill climbing, which honours every form."
             )
-        Graph(names).known(knowledge.variables)
+        graph = Graph(names)
+        graph.known(knowledge.variables)
         if knowledge.order and (absent := [x for x in names if x not in knowledge.order]):
             raise InputError(
                 f"The order leaves out {listing(absent)}. Name every column, or give a partial "
                 "order with before."
             )
         place = {name: number for number, name in enumerate(names)}
-        self.required = Graph(names, knowledge.causes).matrix()
-        self.earlier = paths(Graph(names, knowledge.precedence).matrix())
-        unlinked = Graph(names, edges=knowledge.unlinked).matrix()
-        self.allowed = ~(self.earlier.T | unlinked | np.eye(len(names), dtype=bool))
+        self.required = graph.matrix(knowledge.causes)
+        self.earlier = paths(graph.matrix(knowledge.precedence))
+        unlinked = graph.matrix(knowledge.unlinked)
+        self.allowed = ~(self.earlier.T | unlinked | unlinked.T | np.eye(len(names), dtype=bool))
         self.allowed[:, [place[name] for name in knowledge.roots]] = False
         self.allowed[[place[name] for name in knowledge.leaves]] = False
         self.independent = [

@@ -19,7 +19,7 @@ made. Missing values are refused.
 
 import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -28,6 +28,7 @@ from mlref import progress
 from mlref.backend import Array
 from mlref.criteria import chi_square, g_statistic
 from mlref.errors import no_such, require
+from mlref.kernels.strata import sum_over_strata
 from mlref.networks import narration
 from mlref.networks.cases import Cases, as_cases
 from mlref.networks.equivalence import arcs_of, follow_meek, members
@@ -42,6 +43,9 @@ AFFORDABLE = 200_000
 """By default, the most tests that the sets of two or more may call for."""
 
 TESTS = {"mi": g_statistic, "chi2": chi_square}
+
+Question = tuple[int, tuple[int, ...], int]
+"""`(x, given, y)`: is x, given some other variables, independent of y?"""
 
 Separators = dict[frozenset[int], tuple[int, ...]]
 """For each pair that was unlinked, the set that made it independent."""
@@ -119,23 +123,35 @@ def unlink(
     links: Array, size: int, tester: "Tester", alpha: float, known: Constraints, trace: Trace | None
 ) -> Separators:
     """Remove, in place, each link that some set of `size` neighbours makes independent."""
-    neighbours = [members(row) for row in links]  # noted before any is unlinked: PC is stable
-    is_required = known.required | known.required.T
-    results: dict[tuple[int, int, tuple[int, ...]], Independence] = {}
+    neighbours = [tuple(members(row)) for row in links]  # noted before any is unlinked: stability
+    pairs = np.argwhere(np.triu(links & ~known.required & ~known.required.T)).tolist()
+    untried = [questions(x, y, neighbours, size) for x, y in pairs]
+    results: dict[Question, Independence] = {}
     separators = {}
-    for x, around in enumerate(neighbours):
-        progress.report(f"PC, sets of {size}", x / len(links))
-        for given in itertools.combinations(around, size):
-            for y in around:
-                if y in given or not links[x, y] or is_required[x, y] or (y, x, given) in results:
-                    continue
-                results[x, y, given] = tester.test(x, y, given)
-                if results[x, y, given].pvalue > alpha:
-                    links[x, y] = links[y, x] = False
-                    separators[frozenset((x, y))] = given
+    # No link's fate depends on another's, so in each round they all take their next test together.
+    while asked := {question: rest for rest in untried if (question := next(rest, None))}:
+        progress.report(f"PC, sets of {size}", 1 - len(asked) / len(pairs))
+        results.update(zip(asked, tester.test(list(asked)), strict=True))
+        untried = []
+        for (x, given, y), rest in asked.items():
+            if results[x, given, y].pvalue > alpha:
+                links[x, y] = links[y, x] = False
+                separators[frozenset((x, y))] = given
+            else:
+                untried.append(rest)
     if trace:
-        narration.tests(trace, tester.cases.names, size, results, alpha)
+        narration.tests(trace, tester.cases.names, size, dict(sorted(results.items())), alpha)
     return separators
+
+
+def questions(x: int, y: int, neighbours: Sequence[Sequence[int]], size: int) -> Iterator[Question]:
+    """A link's tests: given each set of x's other neighbours, and then each new set of y's."""
+    for given in itertools.combinations(neighbours[x], size):
+        if y not in given:
+            yield x, given, y
+    for given in itertools.combinations(neighbours[y], size):
+        if x not in given and not all(z in neighbours[x] for z in given):
+            yield y, given, x
 
 
 def direct(links: Array, separators: Separators, known: Constraints) -> list["Direction"]:
@@ -194,21 +210,24 @@ class Tester:
         self.statistic = TESTS[test]
         self.adjust = adjust
 
-    def test(self, x: int, y: int, given: Sequence[int]) -> Independence:
-        """Is x independent of y, given some other variables?"""
+    def test(self, asked: Sequence[Question]) -> list[Independence]:
+        """Answer some questions whose sets are of one size."""
         from scipy.special import chdtrc
 
-        tables = self.cases.counter.count_given(given, [x, y])  # shape (strata, x, y)
-        statistic = max(float(self.statistic(tables).sum()), 0.0)
-        # df = Σ_strata (rows − 1) (columns − 1)
-        if self.adjust:
-            rows = np.maximum(tables.any(axis=2).sum(axis=1), 1)
-            columns = np.maximum(tables.any(axis=1).sum(axis=1), 1)
-            df = int((rows - 1) @ (columns - 1))
-        else:
-            strata = math.prod(self.cases.sizes[z] for z in given)
-            df = strata * (tables.shape[1] - 1) * (tables.shape[2] - 1)
-        return Independence(statistic, df, float(chdtrc(df, statistic)) if df else 1.0)
+        variables = [(*given, x, y) for x, given, y in asked]
+        statistic, df = sum_over_strata(self.cases.counter, self.in_each_stratum, variables)
+        statistic = np.maximum(statistic, 0.0)
+        if not self.adjust:  # df = strata × (rows − 1) (columns − 1)
+            *given, rows, columns = np.array(self.cases.sizes, dtype=float)[variables].T
+            df = np.prod(given, axis=0) * (rows - 1) * (columns - 1)
+        pvalue = np.where(df > 0, chdtrc(df, statistic), 1.0)
+        return list(map(Independence, statistic.tolist(), map(int, df), pvalue.tolist()))
+
+    def in_each_stratum(self, tables: Array) -> tuple[Array, Array]:
+        """The statistic and the adjusted degrees of freedom, for tables `(strata, x, y)`."""
+        rows = np.maximum(tables.any(axis=2).sum(axis=1), 1)  # those that are not empty
+        columns = np.maximum(tables.any(axis=1).sum(axis=1), 1)
+        return self.statistic(tables), (rows - 1) * (columns - 1)
 
 
 def independence_test(
@@ -237,4 +256,4 @@ def independence_test(
     what = f"The table for testing {x!r} against {y!r}"
     check_cells(what, math.prod(cases.sizes), "Give fewer variables.")
     *others, first, second = range(len(names))
-    return Tester(cases, test, adjust).test(first, second, others)
+    return Tester(cases, test, adjust).test([(first, tuple(others), second)])[0]

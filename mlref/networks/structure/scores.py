@@ -26,7 +26,7 @@ import numpy as np
 from mlref.backend import Array, ArrayLike
 from mlref.errors import InputError, no_such, require
 from mlref.estimates import TINY, shares
-from mlref.logs import ln_factorial, ln_gamma
+from mlref.kernels.gamma import ln_gamma
 from mlref.networks.cases import Cases
 from mlref.networks.parameters.estimation import Structure, family_counts, graph_and_cases
 
@@ -50,8 +50,8 @@ def k2_score(table: ArrayLike) -> Array:
     N_ijk = np.asarray(table, dtype=float)
     N_ij = N_ijk.sum(axis=-1)
     r = N_ijk.shape[-1]
-    # ln (r − 1)! − ln (N_ij + r − 1)! + Σ_k ln N_ijk!
-    each_j = ln_factorial(r - 1) - ln_factorial(N_ij + r - 1) + ln_factorial(N_ijk).sum(axis=-1)
+    # ln (r − 1)! − ln (N_ij + r − 1)! + Σ_k ln N_ijk!, where n! = Γ(n + 1)
+    each_j = ln_gamma(r) - ln_gamma(N_ij + r) + ln_gamma(N_ijk + 1).sum(axis=-1)
     return each_j.sum(axis=-1)
 
 

@@ -103,7 +103,7 @@ def fill(network: Network, cases: Cases, completions: int, random: np.random.Gen
     for block in blocks(network.nodes, cases.counted()):
         codes += [completed(block, random) for _ in range(completions)]
         weights += [block.weights] * completions
-    return replace(cases, codes=np.hstack(codes), weights=np.hstack(weights) / completions)
+    return replace(cases, encoded=np.hstack(codes), weights=np.hstack(weights) / completions)
 
 
 def observed_score(network: Network, cases: Cases, score: str) -> float:
