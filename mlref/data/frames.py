@@ -194,10 +194,15 @@ def _pandas_series(series: Any, name: str) -> Raw:
     array, codes = series.array, None
     if array.dtype.kind in "fiu":
         return Raw(name, array.to_numpy())
-    categories = array.categories.tolist() if array.dtype.name == "category" else None
-    if array.dtype.name in ("category", "str", "string", "bool", "boolean"):
+    if array.dtype.name == "category":
+        categories = array.categories.tolist()
+        values = np.fromiter([*categories, None], dtype=object)  # a missing value has the code -1
+        return Raw(name, values, categories, array.codes)
+    if array.dtype.name in ("str", "string", "bool", "boolean"):
         codes, array = array.factorize(use_na_sentinel=False)
-    return Raw(name, np.where(array.isna(), None, np.asarray(array, object)), categories, codes)
+    values = np.asarray(array, dtype=object).copy()
+    values[array.isna()] = None
+    return Raw(name, values, codes=codes)
 
 
 def _series(series: Any, name: str) -> Raw:

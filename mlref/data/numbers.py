@@ -45,7 +45,8 @@ def parse_number(text: str, mark: str = ".") -> float | None:
 
 def is_number(text: str) -> bool:
     """Whether `text` is a number with either decimal mark."""
-    return any(parse_number(text, mark) is not None for mark in ".,")
+    is_plain = bool(_PATTERNS["."].fullmatch(text))  # the usual case, kept quick
+    return is_plain or any(parse_number(text, mark) is not None for mark in ".,")
 
 
 def means_no_number(cell: str | None) -> bool:

@@ -11,6 +11,7 @@ import pyarrow as pa
 import pytest
 
 import mlref
+from mlref.data import as_table, examples
 from mlref.trees import C45, CART
 
 COLUMNS = {
@@ -106,3 +107,14 @@ def test_labels_keep_their_declaration_through_slices_and_copies():
 def test_faults_are_named(X, y, weights, message):
     with pytest.raises(mlref.InputError, match=message):
         CART().fit(X, y, weights)
+
+
+@pytest.mark.parametrize("dtype", ["object", "str", "string[python]", "category"])
+def test_every_kind_of_pandas_text_gives_the_same_cells(dtype):
+    frame = pd.DataFrame({"sky": pd.Series(["sun", None, "fog", "sun", "rain"], dtype=dtype)})
+    table = as_table(frame)
+    assert table.attributes[0].labels == ("fog", "rain", "sun")
+    np.testing.assert_array_equal(table.cells[:, 0], [2, np.nan, 0, 2, 1])
+    kept = examples(frame, frame["sky"], sample_weight=[1, 1, 0, 1, 1])
+    assert kept.X["sky"].tolist() == ["sun", None, "sun", "rain"]
+    assert kept.header.classes[kept.y[[0, 3]]].tolist() == ["sun", "rain"]

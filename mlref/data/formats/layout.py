@@ -15,7 +15,7 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import compress
+from itertools import chain, compress, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -135,19 +135,20 @@ class Layout:
         others, signs = [row.cells for row in below if row.cells != cells], []
         recurs = len(below) - len(others) > max(1, len(below) / 10)  # more than a header would
         for place, cell in enumerate(map(str.strip, cells)):
-            column = (row[place].strip() for row in others if place < len(row))
-            values = [value for value in column if self._is_known(value)]
             if not self._is_known(cell):
                 continue
-            if cell in values or is_quantity(cell) or (self.like and self.like.are_values([cell])):
+            column = [row[place].strip() for row in others if place < len(row)]
+            values = filter(self._is_known, column)
+            top = list(islice(values, 20))
+            if cell in column or is_quantity(cell) or (self.like and self.like.are_values([cell])):
                 signs.append(AS_DATA)
-            elif 2 * sum(map(is_quantity, values[:20])) > len(values[:20]):
+            elif 2 * sum(map(is_quantity, top)) > len(top):
                 signs.append(OVER_NUMBERS)
             elif recurs:
                 signs.append(AS_DATA)
-            elif loosely(cell) in map(loosely, values):
+            elif loosely(cell) in map(loosely, times := Counter(chain(top, values))):
                 signs += [NEW, AS_DATA]
-            elif len(set(values)) < len(values):
+            elif len(times) < times.total():
                 signs.append(NEW)
         return signs
 

@@ -1,7 +1,8 @@
 """The sparse files of libsvm and SVMlight: a class, then `index:value` for each value but 0."""
 
 import re
-from collections.abc import Iterator
+from array import array
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TextIO
 
@@ -26,9 +27,10 @@ _ROW = re.compile(r"\s*+([^\s:,]++(?!:))?\s*+(?:qid:\d++\s*+)?((?:\d{1,18}+:[^\s
 def read_libsvm(
     path: Path, file: TextIO, limit: RowLimit | None, like: Header | None
 ) -> Iterator[Sheet]:
-    """Read the file once to find its highest index, and again for its rows."""
+    """Go through the rows once to find the highest index, and again for their cells."""
     indices, n_rows = {1}, 0
-    for line, _, found, _ in _rows(path, file):
+    held = None if limit else list(_rows(path, file))  # chunks must not keep the file in memory
+    for line, _, found, _ in held or _rows(path, file):
         indices.update(found)
         n_rows += 1
         if max(found, default=0) > MAX_INDEX:
@@ -42,9 +44,9 @@ def read_libsvm(
     check_size(1 if limit else n_rows, last - first + 2)
 
     def dense() -> Iterator[tuple[int, list[str]]]:
-        for line, label, found, values in _rows(path, file):
+        for line, label, found, values in held or _rows(path, file):
             cells = ["0"] * (last + 1)
-            for index, value in zip(found, values, strict=True):
+            for index, value in zip(found, values.split(), strict=True):
                 cells[index] = value
             yield line, [*cells[first:], label]
 
@@ -55,7 +57,7 @@ def read_libsvm(
         yield sheet.holding(grid.columns(list(sheet.declared)))
 
 
-def _rows(path: Path, file: TextIO) -> Iterator[tuple[int, str, list[int], list[str]]]:
+def _rows(path: Path, file: TextIO) -> Iterator[tuple[int, str, Sequence[int], str]]:
     """Each row's line, class, indices and values. A class is a number, so `+1` is `1`."""
     file.seek(0)
     for number, line in enumerate(file, start=1):
@@ -69,4 +71,4 @@ def _rows(path: Path, file: TextIO) -> Iterator[tuple[int, str, list[int], list[
                 f"{path}, line {number}: a row in libsvm's format is one class and then "
                 "index:value pairs, each index once, as in '1 3:0.5 7:1'."
             )
-        yield number, (row[1] or "").removeprefix("+"), indices, words[1::2]
+        yield number, (row[1] or "").removeprefix("+"), array("q", indices), " ".join(words[1::2])
