@@ -1,6 +1,6 @@
 """Finding each query's nearest points without measuring every pair. On the CPU.
 
-A k-d tree, or a rough estimate of every distance, rules out most points. The distance that is
+A k-d tree, or a bound or estimate of every distance, rules out most points. The distance that is
 handed in then measures the shortlist that is left, so no trick here changes an answer.
 """
 
@@ -14,10 +14,12 @@ from mlref.backend import Array, ArrayLike
 from mlref.errors import InputError
 from mlref.kernels.blocks import CPU_BLOCK, keep_freed_memory, stretches
 from mlref.kernels.counting import ranges
+from mlref.kernels.manhattan import Grid
 
 MAX_WORK = 4 * 10**12  # queries × points × (columns + 20), unless a k-d tree does the work
 MAX_MEASURED = 10**10  # pairs on the shortlists × (columns + 20)
 MOST_LABELS = 24  # a column with more is compared directly, and not by one-hot encoding
+MANY_POINTS = 1000  # so many, and as many queries, repay the making of a grid's tables
 
 Shortlists = Iterator[tuple[slice, Array, Array]]
 
@@ -61,16 +63,40 @@ def near_pairs(
         shortlists = _by_tree(metric, points, queries, k, tie)
     else:
         check_work(len(queries), len(points), columns)
-        shortlists = _by_estimates(metric, points, queries, min(k, len(points)), tie)
+        is_large = min(len(points), len(queries)) >= MANY_POINTS and max(k, columns) <= 40
+        search = _by_grid if metric.power == 1 and is_large else _by_estimates
+        shortlists = search(metric, points, queries, min(k, len(points)), tie)
     for block, query, row in shortlists:
         check_measuring(len(row) / len(queries[block]), *queries.shape)
         progress.report("Finding neighbours", block.start / len(queries))
-        distance = np.empty(len(row))
-        for part in in_cache(len(row), columns):
-            a, b = queries[block].take(query[part], axis=0), points.take(row[part], axis=0)
-            distance[part] = metric.distance(a, b)
+        distance = _measured(metric, queries[block], query, points, row)
         order = np.argsort(query + 1j * distance, kind="stable")  # by query, then by distance
         yield block, query[order], row[order], distance[order]
+
+
+def pairs_within(metric: Distance, points: Array, reach: Array) -> tuple[Array, Array, Array]:
+    """Each point, each earlier one within its `reach` and perhaps a few more, and their distance.
+
+    Examples:
+        >>> metric = mlref.distances.Metric.of(mlref.data.as_table([[0], [1]]))
+        >>> print(*pairs_within(metric, np.array([[0.0], [1], [0.25]]), np.full(3, 0.5)))
+        [2] [0] [0.25]
+    """
+    estimates = _Estimates(metric, points, points)
+    table = np.empty((len(points), len(points)), dtype=np.float32)
+    size, reach = estimates.fill(table, points), reach**metric.power
+    reach = (reach + estimates.error(size, reach)).astype(np.float32)
+    later, earlier = np.divmod(np.flatnonzero(table <= reach[:, None]), len(points))
+    later, earlier = later[later > earlier], earlier[later > earlier]
+    return later, earlier, _measured(metric, points, later, points, earlier)
+
+
+def _measured(metric: Distance, queries: Array, query: Array, points: Array, row: Array) -> Array:
+    distance = np.empty(len(row))
+    for part in in_cache(len(row), points.shape[1]):
+        a, b = queries.take(query[part], axis=0), points.take(row[part], axis=0)
+        distance[part] = metric.distance(a, b)
+    return distance
 
 
 def _by_tree(metric: Distance, points: Array, queries: Array, k: int, tie: float) -> Shortlists:
@@ -87,6 +113,32 @@ def _by_tree(metric: Distance, points: Array, queries: Array, k: int, tie: float
         balls = tree.query_ball_point(queries[block][order[tied]], reach[tied], p=metric.power)
         query = np.concatenate([clear.repeat(k), tied.repeat([len(ball) for ball in balls])])
         yield block, order[query], np.concatenate([row[clear, :k].ravel(), *balls])
+
+
+def _by_grid(metric: Distance, points: Array, queries: Array, k: int, tie: float) -> Shortlists:
+    """Measure the few points that seem nearest. Only one whose bound is in their reach can win.
+
+    If the grid turns out to be too coarse for these points, the estimates take over.
+    """
+    grid, done = Grid.of(metric, points, queries), 0
+    while grid and done < len(queries):
+        block = slice(done, done + min(2**24 // len(points) + 32, 1024))
+        bounds = grid.bounds(block)  # by tile, query and place in the tile
+        _, size, tile = bounds.shape
+        query = np.arange(size).repeat(k + 2)
+        place = bounds.min(axis=0).astype(np.int32).argpartition(k + 1)[:, : k + 2].ravel()
+        row = bounds[:, query, place].argmin(axis=0) * tile + place
+        distance = _measured(metric, queries[block], query, points, row).reshape(size, -1)
+        reach = grid.most(block, np.sort(distance)[:, k - 1] * tie)
+        near = np.flatnonzero(bounds.reshape(len(bounds), -1) <= reach.repeat(tile))
+        if len(near) > size * (len(points) / 16 + 4 * k):
+            break
+        which, query, place = np.unravel_index(near, bounds.shape)
+        row, done = which * tile + place, block.stop
+        yield block, query[row < len(points)], row[row < len(points)]
+    if done < len(queries):
+        for block, query, row in _by_estimates(metric, points, queries[done:], k, tie):
+            yield slice(done + block.start, done + block.stop), query, row
 
 
 def _by_estimates(
@@ -108,8 +160,7 @@ def _by_estimates(
         table = table.reshape(-1, depth, groups)
         minima = table.min(axis=1)
         kth = minima.min(axis=1) if k == 1 else np.partition(minima, k - 1)[:, k - 1]
-        error = 1e-6 * (estimates.terms + 8) * (size + abs(kth)) + 1e-30
-        reach = ((kth + error) * tie**2).astype(np.float32)[:, None]
+        reach = ((kth + estimates.error(size, kth)) * tie**2).astype(np.float32)[:, None]
         query, group = np.divmod(np.flatnonzero(minima <= reach), groups)
         pair, level = np.nonzero(table[query, :, group] <= reach[query])
         yield block, query.take(pair), level * groups + group.take(pair)
@@ -157,9 +208,12 @@ class _Estimates:
         for ours, theirs in zip(self._doubled(a), self.doubled, strict=True):
             table += np.maximum(ours[:, None], theirs)
         for j, theirs in self.many.items():
-            matches = np.fmax(queries[:, j, None], -2).astype(np.int32) == theirs
-            np.subtract(table, 1, out=table, where=matches)
+            table -= np.fmax(queries[:, j, None], -2).astype(np.int32) == theirs
         return (abs(a) ** self.metric.power + (missing | nominal)).sum(axis=1)
+
+    def error(self, size: Array, estimate: Array) -> Array:
+        """The most that rounding can have changed an estimate."""
+        return 1e-6 * (self.terms + 8) * (size + abs(estimate)) + 1e-30
 
     def _centred(self, points: Array) -> Array:
         return np.where(np.isnan(points) | self.metric.nominal, 0, points - self.centre)

@@ -14,7 +14,6 @@ Our choices: a missing value is never an outlier, and is as far from other value
 vote for it. In condensing, a tie between classes counts as a mistake.
 """
 
-import math
 from abc import abstractmethod
 from dataclasses import dataclass, replace
 from typing import Any, NoReturn
@@ -26,7 +25,7 @@ from mlref.data import Examples, Table
 from mlref.distances import TIE, Memory, check_k, check_work
 from mlref.errors import InputError
 from mlref.estimates import TOLERANCE
-from mlref.kernels.blocks import stretches
+from mlref.kernels.store import Store
 from mlref.preprocessing import narration
 from mlref.preprocessing.preparation import Preparation
 from mlref.preprocessing.sampling import stratified_sample
@@ -224,39 +223,20 @@ class Condensing(RowFilter):
         """The store, once a whole pass has added nothing to it."""
         memory = Memory.of(training)
         check_work(10 * len(memory.y), *memory.points.shape)
-        memory = replace(memory, weights=np.ones(len(memory.y)))
-        store = [0]
+        store = Store(memory.metric, memory.points, memory.y, TIE)
+        store.rows.append(0)
         passes: list[Array] = []  # the rows that each pass adds
         while not passes or len(passes[-1]):
-            size = len(store)
-            rest = np.setdiff1d(np.arange(len(memory.y)), store)
-            for batch in stretches(len(rest), 4 * math.isqrt(len(rest))):  # rows share a search
-                store += self.mistakes(memory, store, rest[batch])
-            passes.append(memory.rows[store[size:]])
+            size = len(store.rows)
+            rest = np.delete(np.arange(len(memory.y)), store.rows)
+            # How far each row is from the nearest stored row of its class, and of another.
+            for row, to_same, to_other in store.go_through(rest):
+                if to_other <= to_same * TIE:
+                    store.rows.append(row)
+            passes.append(memory.rows[store.rows[size:]])
         if trace:
             narration.condensing(trace, training, passes)
-        return np.isin(np.arange(len(training.y)), memory.rows[store])
-
-    @staticmethod
-    def mistakes(memory: Memory, store: list[int], rows: Array) -> list[int]:
-        """Go through some rows in order, and give those that the growing store gets wrong."""
-        points, y = memory.points[rows], memory.y[rows]
-        # How far each row is from the nearest stored row, if that is of its class or of another.
-        to_same, to_other = np.full((2, len(rows)), np.inf)
-        stored = memory.only(np.array(store))
-        for block, near in stored.nearest(points, k=1):
-            is_same = stored.y[near.row] == y[block][near.query]
-            to_same[block][near.query[is_same]] = near.distance[is_same]
-            to_other[block][near.query[~is_same]] = near.distance[~is_same]
-
-        added = []
-        for i, row in enumerate(rows.tolist()):
-            if to_other[i] <= to_same[i] * TIE:
-                added.append(row)
-                distance = memory.metric.distance(points, points[i])  # to the row just added
-                np.minimum(to_same, distance, out=to_same, where=y == y[i])
-                np.minimum(to_other, distance, out=to_other, where=y != y[i])
-        return added
+        return np.isin(np.arange(len(training.y)), memory.rows[store.rows])
 
     def prepare(self, training: Examples, trace: Trace | None = None) -> Examples:
         """The stored rows, each with weight 1, because its copies would not have been added."""

@@ -21,6 +21,7 @@ Any further tie goes to the earlier rule. The method has no probabilities: ours 
 accuracy to its class, and share the rest among all.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -31,9 +32,10 @@ from mlref.backend import Array
 from mlref.data import Examples
 from mlref.distances import FARTHEST, Memory
 from mlref.errors import InputError
-from mlref.estimates import TOLERANCE
+from mlref.estimates import TOLERANCE, laplace
 from mlref.estimator import Classifier
 from mlref.kernels.blocks import portions
+from mlref.kernels.contests import Contest, sums_of_squares
 from mlref.neighbors.vdm import places, profiles_of, value_difference
 from mlref.rules import rise_narration as narration
 from mlref.working import Listing, Step, Trace, Working
@@ -41,6 +43,9 @@ from mlref.working import Listing, Step, Trace, Working
 MAX_ROWS = 4000
 MAX_WORK = 5 * 10**8
 """The most rows² × columns, which is what one round takes."""
+
+ANYTHING = [-np.inf, np.inf]
+"""No condition. In arrays, a rule is a *box*: a low end and a high end for each column."""
 
 
 class Range(NamedTuple):
@@ -96,45 +101,37 @@ class RISE(Classifier):
         self.low_, self.high_ = memory.metric.low, memory.metric.high
         self.profiles_ = profiles_of(memory, training.header)
         rows, y, weights = self.rows_of(training.X.cells[memory.rows]), memory.y, memory.weights
+        by_class = weights[:, None] * (y[:, None] == np.arange(len(self.header_.classes)))
 
-        def judged(r: int, rule: Exemplar) -> Array:
-            distance = self.distance(rule, rows)
-            covers = weights * (distance == 0)
-            if weights[r] < 1 + TOLERANCE:  # leave its own row out, unless that has a copy
-                distance[r] = np.inf
-            return remoteness(distance, self.laplace(covers @ (y == rule.label), covers.sum()))
+        def judged(boxes: Array, own: Array) -> Iterator[tuple[Array, int]]:
+            """Each rule's remoteness from every row, and the row that step 1 finds, or −1."""
+            for part, distance in self.distances(boxes, rows):
+                r, each = own[part], np.arange(len(distance))  # rule r has the class of row r
+                accuracy = laplace((distance == 0) @ by_class)[each, y[r]]
+                is_alone = weights[r] < 1 + TOLERANCE  # leave its own row out, unless it has a copy
+                distance[each[is_alone], r[is_alone]] = np.inf
+                outside = np.where((y == y[r, None]) & (distance > 0), distance, np.inf)
+                target = np.where(outside.min(axis=1) < np.inf, outside.argmin(axis=1), -1)
+                yield from zip(remoteness(distance, accuracy[:, None]), target, strict=True)
 
-        rules = [most_specific(row, label) for row, label in zip(rows, y.tolist(), strict=True)]
-        table = np.column_stack([judged(r, rule) for r, rule in enumerate(rules)])  # rows by rules
-        winner = table.argmin(axis=1)
-
-        def right() -> float:
-            return float(weights @ (y[winner] == y))  # rule r has the class of row r
-
-        rounds = [Round([], right())]
+        boxes = np.where(np.isnan(rows)[..., None], ANYTHING, rows[..., None])  # one for each row
+        scores, target = map(np.array, zip(*judged(boxes, np.arange(len(y))), strict=True))
+        contest = Contest(scores)
+        rounds = [Round([], weights @ (y[contest.winner] == y))]
         while len(rounds) == 1 or rounds[-1].right > rounds[-2].right + TOLERANCE:  # step 4
-            trials = []
-            for r, rule in enumerate(rules):
-                progress.report(f"Generalising, round {len(rounds)}", r / len(rules))
-                old = table[:, r].copy()
-                outside = np.flatnonzero((y == rule.label) & (old > 0) & (old < np.inf))
-                if not len(outside):
-                    continue
-                wider = self.generalised(rule, rows[outside[old[outside].argmin()]])  # steps 1, 2
-
-                # Step 3. Only the rows that the rule held, or now challenges, can change hands.
-                table[:, r] = new = judged(r, wider)
-                at = np.flatnonzero((winner == r) | (new <= table[np.arange(len(y)), winner]))
-                challenger = table[at].argmin(axis=1)
-                gain = weights[at] @ (1.0 * (y[challenger] == y[at]) - (y[winner[at]] == y[at]))
+            trials, tried = [], np.flatnonzero(target >= 0)
+            wider = self.generalised(boxes[tried], rows[target[tried]])  # step 2
+            for r, box, (new, next_target) in zip(tried, wider, judged(wider, tried), strict=True):
+                progress.report(f"Generalising, round {len(rounds)}", r / len(y))
+                at, winner = contest.changes(r, new)  # step 3: these rows may change hands
+                gain = weights[at] @ (1.0 * (y[winner] == y[at]) - (y[contest.winner[at]] == y[at]))
+                trials += [(exemplar(boxes[r], y[r]), exemplar(box, y[r]), gain)] if trace else []
                 if gain > -TOLERANCE:
-                    rules[r], winner[at] = wider, challenger
-                else:
-                    table[:, r] = old
-                trials += [(rule, wider, gain)] if trace else []
-            rounds.append(Round(trials, right()))
+                    boxes[r], target[r] = box, next_target
+                    contest.accept()
+            rounds.append(Round(trials, weights @ (y[contest.winner] == y)))
 
-        self.rules_ = tallied(rules, winner, y, weights)
+        self.rules_ = tallied(list(map(exemplar, boxes, y)), contest.winner, y, weights)
         if trace:
             narration.rounds(trace, rounds, weights.sum())
 
@@ -146,50 +143,49 @@ class RISE(Classifier):
         return rows
 
     @np.errstate(over="ignore")
-    def differences(self, rule: Exemplar, rows: Array) -> Array:
-        """Each δ, of shape `(conditions, rows)`."""
-        delta = np.zeros((len(rule.conditions), len(rows)))
-        for place, (j, low, high) in enumerate(rule.conditions):
-            x = rows[:, j]
-            if j in self.profiles_:
-                profiles = self.profiles_[j]
-                delta[place] = value_difference(profiles[int(low)], profiles)[x.astype(int)]
-            elif (half_range := self.high_[j] / 2 - self.low_[j] / 2) > 0:
-                delta[place] = abs(x - x.clip(low, high)) / 2 / half_range
-        return np.fmax(delta, 0).clip(max=FARTHEST)  # fmax makes a missing number's δ 0
+    def difference(self, j: int, ends: Array, x: Array) -> Array:
+        """δ or −δ in column `j`, from some rules' low and high `ends` to each value `x`."""
+        low, high = ends[:, :1], ends[:, 1:]
+        if (profiles := self.profiles_.get(j)) is not None:
+            delta = value_difference(profiles[low.clip(min=0).astype(int)], profiles)
+            return (delta * (low == high)).take(x.astype(int), axis=1)
+        half_range = self.high_[j] / 2 - self.low_[j] / 2 or np.inf  # halves cannot overflow
+        delta = (x / 2 - (x / 2).clip(low / 2, high / 2)) / half_range
+        delta[:, np.isnan(x)] = 0
+        return delta.clip(-FARTHEST, FARTHEST)
 
-    def distance(self, rule: Exemplar, rows: Array) -> Array:
-        """From a rule to each row. It is rounded, so that rounding error never decides anything."""
-        return (self.differences(rule, rows) ** 2).sum(axis=0).round(9)
+    def distances(self, boxes: Array, rows: Array) -> Iterator[tuple[slice, Array]]:
+        """From a few rules at a time to each row; rounded, so that rounding decides nothing."""
+        room = sum(profiles.size for profiles in self.profiles_.values())
+        for part, sums in sums_of_squares(self.difference, boxes, rows, room):
+            yield part, sums.round(9)
 
-    def generalised(self, rule: Exemplar, row: Array) -> Exemplar:
+    def generalised(self, boxes: Array, rows: Array) -> Array:
         """The most specific generalisation: stretch the intervals, and drop labels that differ."""
-        x = row.tolist()
-        conditions = tuple(
-            Range(j, min(low, x[j]), max(high, x[j]))  # both ignore a missing second argument
-            for j, low, high in rule.conditions
-            if j not in self.profiles_ or x[j] == low
-        )
-        return Exemplar(conditions, rule.label)
+        low, high = np.fmin(boxes[..., 0], rows), np.fmax(boxes[..., 1], rows)  # not for missing
+        is_dropped = (low < high) & [j in self.profiles_ for j in range(rows.shape[1])]
+        return np.where(is_dropped[..., None], ANYTHING, np.stack([low, high], axis=-1))
 
-    def laplace(self, right: float, total: float) -> float:
-        """The Laplace accuracy, (right + 1) / (total + classes)."""
-        return (right + 1) / (total + len(self.header_.classes))
+    def accuracy(self, rules: list[Exemplar]) -> Array:
+        """The Laplace estimate for each rule's class, on the rows that it won."""
+        counts = np.zeros((len(rules), len(self.header_.classes)))
+        counts[:, -1] = [rule.won - rule.right for rule in rules]  # any other class will do
+        counts[:, 0] += [rule.right for rule in rules]
+        return laplace(counts)[:, 0]
 
     def nearest(self, cells: Array) -> list[Exemplar]:
         """The rule that wins each row."""
-        rows, winners = self.rows_of(cells), []
-        accuracy = np.array([[self.laplace(rule.right, rule.won)] for rule in self.rules_])
-        for part in portions(len(rows), cells_each=len(self.rules_) // 8):
-            distance = np.array([self.distance(rule, rows[part]) for rule in self.rules_])
+        rows, boxes = self.rows_of(cells), boxes_of(self.rules_, cells.shape[1])
+        accuracy, winners = self.accuracy(self.rules_)[:, None], []
+        for some in portions(len(rows), cells_each=len(boxes) // 8):
+            distance = np.vstack([each for _, each in self.distances(boxes, rows[some])])
             winners += [self.rules_[r] for r in remoteness(distance, accuracy).argmin(axis=0)]
         return winners
 
     def verdicts(self, cells: Array) -> tuple[Array, Array]:
         """For each row, the class and the Laplace accuracy of the rule that wins it."""
         rules = self.nearest(cells)
-        accuracy = [self.laplace(rule.right, rule.won) for rule in rules]
-        return np.array([rule.label for rule in rules], dtype=int), np.array(accuracy)
+        return np.array([rule.label for rule in rules], dtype=int), self.accuracy(rules)
 
     def _probabilities(self, cells: Array) -> Array:
         label, accuracy = (each[:, None] for each in self.verdicts(cells))
@@ -197,7 +193,8 @@ class RISE(Classifier):
         return accuracy * (label == np.arange(k)) + (1 - accuracy) / k
 
     def _explain_row(self, cells: Array) -> Working:
-        return narration.prediction(self, self.rows_of(cells), self.nearest(cells)[0])
+        [rule] = self.nearest(cells)
+        return narration.prediction(self, rule, boxes_of([rule], cells.size), self.rows_of(cells))
 
     def conclusion(self) -> list[Step]:
         return [Working("The rules", [Listing(self.to_text())])]
@@ -207,10 +204,19 @@ class RISE(Classifier):
         return narration.listing(self.rules_, self.fitted_header())
 
 
-def most_specific(row: Array, label: int) -> Exemplar:
-    """A row as a rule. A missing number gives no condition."""
-    known = ((j, x) for j, x in enumerate(row.tolist()) if not np.isnan(x))
-    return Exemplar(tuple(Range(j, x, x) for j, x in known), label)
+def exemplar(box: Array, label: int) -> Exemplar:
+    """A box as a rule."""
+    ranges = (Range(j, *ends) for j, ends in enumerate(box.tolist()) if ends != ANYTHING)
+    return Exemplar(tuple(ranges), int(label))
+
+
+def boxes_of(rules: list[Exemplar], columns: int) -> Array:
+    """Rules as boxes."""
+    boxes = np.full((len(rules), columns, 2), ANYTHING)
+    for box, rule in zip(boxes, rules, strict=True):
+        for j, *ends in rule.conditions:
+            box[j] = ends
+    return boxes
 
 
 def tallied(rules: list[Exemplar], winner: Array, y: Array, weights: Array) -> list[Exemplar]:

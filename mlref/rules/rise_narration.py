@@ -74,19 +74,18 @@ def rounds(trace: Trace, history: "Sequence[Round]", total: float) -> None:
     trace.add("The last round brought no gain, so learning stops. Equal rules are merged.")
 
 
-def prediction(model: "RISE", row: Array, rule: "Exemplar") -> Working:
+def prediction(model: "RISE", rule: "Exemplar", box: Array, row: Array) -> Working:
     """How far one row is from the rule that wins it."""
-    header, delta = model.header_, model.differences(rule, row)[:, 0]
-    lines = (
-        [_condition(c, header), decimal(d)] for c, d in zip(rule.conditions, delta, strict=True)
-    )
+    header, [(_, distance)] = model.header_, model.distances(box, row)
+    delta = [abs(model.difference(j, box[:, j], row[:, j]).item()) for j, _, _ in rule.conditions]
+    lines = ([_condition(c, header), decimal(delta[i])] for i, c in enumerate(rule.conditions))
     squares = abridged([f"{decimal(d)}²" for d in delta if d], " + ")
     estimate = f"({amount(rule.right)} + 1) / ({amount(rule.won)} + {len(header.classes)})"
     steps: list[Step] = [
         f"The nearest of the {len(model.rules_):,} rules is: {_rule(rule, header)}.",
         *short_table(["condition", "difference from the row"], lines, len(delta)),
-        Formula("distance", [squares] if squares else [], model.distance(rule, row)[0]),
-        Formula("its Laplace accuracy", [estimate], model.laplace(rule.right, rule.won)),
+        Formula("distance", [squares] if squares else [], distance.item()),
+        Formula("its Laplace accuracy", [estimate], model.accuracy([rule])[0]),
         "Of rules that are equally near, the most accurate wins. The prediction is "
         f"{header.classes[rule.label]}.",
     ]
