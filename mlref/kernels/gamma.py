@@ -23,7 +23,7 @@ def ln_gamma(x: ArrayLike) -> Array:
     x = np.asarray(x, dtype=float)
     if x.size <= 128 or (largest := x.max()) > 1e30:  # the series would overflow
         return np.fromiter(map(math.lgamma, x.ravel().tolist()), float).reshape(x.shape)
-    if largest <= _TABULATED and ((whole := x.astype(np.intp)) == x).all():
+    if x.flat[-1] % 1 == 0 and largest <= _TABULATED and ((whole := x.astype(np.intp)) == x).all():
         return _table()[whole]
     return _stirling(x)
 

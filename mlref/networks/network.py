@@ -18,7 +18,7 @@ from mlref.data.table import check_size
 from mlref.errors import InputError, listing, no_such, require
 from mlref.kernels.blocks import stretches
 from mlref.kernels.families import code_type
-from mlref.logs import log_sum_exp, softmax
+from mlref.logs import softmax
 from mlref.networks import narration
 from mlref.networks.cases import Cases, cases_for
 from mlref.networks.graph import Graph, Names
@@ -201,7 +201,7 @@ class Network(Graph):
 
 def _log_evidence(nodes: Nodes, evidence: Evidence, log_joint: Array) -> float:
     """ln P(e), from ln P(q, e). Evidence that is impossible is refused."""
-    if (total := float(log_sum_exp(log_joint.ravel()))) == -math.inf:
+    if (total := float(np.logaddexp.reduce(log_joint.ravel()))) == -math.inf:
         raise InputError(
             f"The evidence {evidence_text(nodes, evidence)} has probability zero: the network "
             "says that it cannot happen. Change or drop one of the observations."

@@ -57,17 +57,17 @@ def as_csv(table, path):
 class Agrum:
     """pyAgrum's side of each row, as a function to time."""
 
-    def __init__(self):
+    def __init__(self, path=ALARM):
         self.gum = import_module("pyagrum")
-        self.alarm = self.gum.loadBN(str(ALARM))
+        self.network = self.gum.loadBN(str(path))
 
     def learner(self, path):
-        return self.gum.BNLearner(str(path), self.alarm, ["?"])
+        return self.gum.BNLearner(str(path), self.network, ["?"])
 
-    def climb(self, path):
+    def climb(self, path, score="BIC"):
         learner = self.learner(path)
         learner.useGreedyHillClimbing()
-        learner.useScoreBIC()
+        getattr(learner, f"useScore{score}")()
         learner.useNoPrior()
         return learner.learnDAG
 
@@ -80,7 +80,7 @@ class Agrum:
 
     def sampled(self, method, target, evidence, samples):
         def run():
-            engine = getattr(self.gum, method)(self.alarm)
+            engine = getattr(self.gum, method)(self.network)
             engine.setEvidence(evidence)
             engine.setEpsilon(1e-12)
             engine.setMinEpsilonRate(1e-12)
@@ -100,7 +100,7 @@ class Agrum:
         learner.useSmoothingPrior(1.0)
         learner.useEM(1e-4)
         learner.EMsetMaxIter(1)
-        return partial(learner.learnParameters, self.alarm.dag())
+        return partial(learner.learnParameters, self.network.dag())
 
     def queries(self, questions):
         def run(engine):
@@ -110,11 +110,11 @@ class Agrum:
                 engine.posterior(target)
 
         kinds = self.gum.VariableElimination, self.gum.LazyPropagation
-        runs = [partial(run, kind(self.alarm)) for kind in kinds]
+        runs = [partial(run, kind(self.network)) for kind in kinds]
         return runs[int(np.argmin(side_by_side(*runs, rounds=1)))]  # its faster engine
 
     def sample(self, n):
-        return lambda: self.gum.BNDatabaseGenerator(self.alarm).drawSamples(n)
+        return lambda: self.gum.BNDatabaseGenerator(self.network).drawSamples(n)
 
 
 def questions(alarm, n=100):
@@ -147,6 +147,21 @@ def other_searches(alarm, agrum, folder):
         some = read_table(GAPPY)[:n].select(order[:12])
         peer = bnlearn("d[d == '?'] <- NA; structural.em(droplevels(d))", as_csv(some, path))
         row(f"structural EM on 12 columns, {n:,} rows", partial(networks.structural_em, some), peer)
+
+
+def other_tables(has_agrum, folder):
+    """Few rows, another score, and networks with more states or more variables."""
+    for name in "alarm", "insurance", "win95pts":
+        network = networks.read_bif(FOLDER / f"{name}.bif")
+        agrum = has_agrum and Agrum(FOLDER / f"{name}.bif")
+        for n in 1000, 20_000:
+            table = network.sample(n, random_state=0)
+            path, data = as_csv(table, Path(folder, "sample.csv")), f"{name}, {n:,} rows"
+            for score in "BIC", "BDeu":
+                ours = partial(networks.hill_climb, table, score.lower())
+                row(f"climbing by {score}, {data}", ours, None, agrum and agrum.climb(path, score))
+            ours = partial(networks.pc, table, adjust=False)
+            row(f"PC-stable, {data}", ours, None, agrum and agrum.pc(path))
 
 
 def confidence(alarm, folder):
@@ -225,6 +240,7 @@ def main():
         once = partial(networks.em, alarm, gappy, 1.0, max_iterations=1)
         row("an EM iteration, 5,000 rows, 20% missing", once, None, peer)
         other_searches(alarm, agrum, folder)
+        other_tables(agrum, folder)
         confidence(alarm, folder)
         files(alarm, agrum, folder)
     approximate(alarm, agrum)

@@ -35,7 +35,7 @@ import numpy as np
 from mlref.backend import Array, ArrayLike
 from mlref.errors import InputError
 from mlref.estimates import first_best
-from mlref.logs import log, log_sum_exp
+from mlref.logs import log
 from mlref.networks import narration
 from mlref.networks.limits import MAX_IN_ALL, MAX_PARENTS
 from mlref.networks.node import Evidence, Nodes, check_cells
@@ -81,8 +81,9 @@ class Factor:
         return Factor(variables, self.logs + other.along(variables))
 
     def sum_out(self, name: str) -> "Factor":
-        """Marginalise a variable: the sum over its states."""
-        return Factor(self._without([name]), log_sum_exp(self.logs, self.variables.index(name)))
+        """Marginalise a variable: the sum over its states, which for logarithms is log-sum-exp."""
+        axis = self.variables.index(name)
+        return Factor(self._without([name]), np.logaddexp.reduce(self.logs, axis))
 
     def max_out(self, name: str) -> "Factor":
         """The maximum over a variable's states."""
