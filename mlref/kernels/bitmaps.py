@@ -7,6 +7,7 @@ Each cell of a table costs a pass over the words, so this pays only for small ta
 
 from collections.abc import Sequence
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -84,8 +85,8 @@ class Bitmaps:
         """The variables by `_later_maps`. Cells with a first state follow from smaller tables."""
         if variables not in self._tables:
             table = np.zeros((*(self.sizes[v] for v in variables), len(self._later_maps)))
-            later = (slice(1, None),) * len(variables)
-            table[later].flat = self._later_cells(variables, table[later][..., 0].size)
+            later: tuple[Any, ...] = (slice(1, None),) * len(variables)
+            table[later] = self._later_cells(variables, table[later].shape)
             for axis in reversed(range(len(variables))):
                 without = self._table(variables[:axis] + variables[axis + 1 :])[later[:axis]]
                 table[*later[:axis], 0] = without - table[later[:axis]].sum(axis=axis)
@@ -93,17 +94,17 @@ class Bitmaps:
             self._kept += table.size
         return self._tables[variables]
 
-    def _later_cells(self, variables: Sequence[int], n_cells: int) -> Array:
-        found = np.zeros((n_cells, len(self._later_maps)))
+    def _later_cells(self, variables: Sequence[int], shape: tuple[int, ...]) -> Array:
+        found = np.zeros(shape).reshape(-1, shape[-1])
         for words in stretches(self.words, max(2 * CPU_BLOCK // len(self._later_maps), 512)):
             maps = self._later_maps[:, words]
             cells = maps[:1]
             for v in variables:
                 own = self.maps[self.starts[v] + 1 : self.starts[v] + self.sizes[v], words]
                 cells = (cells[:, None] & own).reshape(-1, own.shape[1])
-            for some in stretches(n_cells, 2 * CPU_BLOCK // maps.size):
+            for some in stretches(len(found), 2 * CPU_BLOCK // maps.size):
                 found[some] += _bits(cells[some, None] & maps)
-        return found
+        return found.reshape(shape)
 
     @cached_property
     def _later_maps(self) -> Array:

@@ -11,7 +11,7 @@ import numpy as np
 from mlref.backend import Array
 from mlref.data.dates import parse_date
 from mlref.data.numbers import parse_number
-from mlref.induction.node import value_text
+from mlref.data.table import value_text
 from mlref.preprocessing import Intervals
 
 UNCUT = ("any",)

@@ -151,17 +151,15 @@ def other_searches(alarm, agrum, folder):
 
 def other_tables(has_agrum, folder):
     """Few rows, another score, and networks with more states or more variables."""
-    for name in "alarm", "insurance", "win95pts":
-        network = networks.read_bif(FOLDER / f"{name}.bif")
+    for name, n in ("alarm", 1000), ("alarm", 20_000), ("insurance", 1000), ("win95pts", 5000):
+        table = networks.read_bif(FOLDER / f"{name}.bif").sample(n, random_state=0)
         agrum = has_agrum and Agrum(FOLDER / f"{name}.bif")
-        for n in 1000, 20_000:
-            table = network.sample(n, random_state=0)
-            path, data = as_csv(table, Path(folder, "sample.csv")), f"{name}, {n:,} rows"
-            for score in "BIC", "BDeu":
-                ours = partial(networks.hill_climb, table, score.lower())
-                row(f"climbing by {score}, {data}", ours, None, agrum and agrum.climb(path, score))
-            ours = partial(networks.pc, table, adjust=False)
-            row(f"PC-stable, {data}", ours, None, agrum and agrum.pc(path))
+        path, data = as_csv(table, Path(folder, "sample.csv")), f"{name}, {n:,} rows"
+        for score in "BIC", "BDeu":
+            ours = partial(networks.hill_climb, table, score.lower())
+            row(f"climbing by {score}, {data}", ours, None, agrum and agrum.climb(path, score))
+        ours = partial(networks.pc, table, adjust=False)
+        row(f"PC-stable, {data}", ours, None, agrum and agrum.pc(path))
 
 
 def confidence(alarm, folder):
