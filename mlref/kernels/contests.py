@@ -1,6 +1,6 @@
 """Many rules that compete to be nearest to many rows. On the CPU."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
@@ -47,9 +47,9 @@ class Contest:
         [0 1 1] [0 1] [1 0]
     """
 
-    def __init__(self, scores: Array) -> None:
-        """The scores are rules by rows."""
-        self._table = np.ascontiguousarray(scores.T)
+    def __init__(self, scores: Sequence[Array]) -> None:
+        """Each rule has an array of scores."""
+        self._table = np.column_stack(scores)
         self.winner, self._lowest = self._table.argmin(axis=1), self._table.min(axis=1)
 
     def changes(self, rule: int, scores: Array) -> tuple[Array, Array]:

@@ -70,11 +70,12 @@ class Uncovered:
 
         values, places = zip(*(np.unique(x, return_inverse=True) for x in cells.T), strict=True)
         columns = Segments(np.array([len(each) for each in values]))
-        self._value = np.concatenate(values)  # a column's missing values share its last slot
+        self._value = np.concatenate(values) + 0.0  # a column's missing values share its last slot
         self._column = columns.spread(np.arange(len(values)))
         self._is_label = columns.spread(nominal)
         self._is_known = ~np.isnan(self._value)
         self._limit = len(self._value) * k
+        # Each cell's slot, by column; and by row, its slot and class as one key.
         self._slot = (np.array(places) + columns.starts[:, None]).astype(np.int32)
         self._missing = np.where(self._is_known[columns.lasts], -1, columns.lasts).tolist()
         keys = self._slot.T * np.int64(k) + y[:, None]
@@ -184,7 +185,7 @@ class Uncovered:
             amounts = np.add.reduceat(np.concatenate(steps), first)
         else:
             amounts = (edges[1:] - first) * self._steps[0]
-        keys, starts = keys.take(first).astype(np.int64), first.searchsorted(starts)
+        keys, starts = keys.take(first).astype(np.intp), first.searchsorted(starts)
         slot = keys // self._k
         edges = _edges(slot, starts)
         slots = slot.take(edges[:-1])
@@ -250,6 +251,7 @@ class _Counts:
         most = ceiling(sure, (self.by_band * self.step).T).max(axis=0) + self.always
         order = (-most).argsort()
         cost = self.bands.sizes.take(order).cumsum()
+        # Open so many slots. `done` is the last floor, and `found` one that is sure to bring more.
         budget, done, found = 40 * len(self.columns.sizes), np.inf, 0.0
         while done > 0:
             closed = max(cost.searchsorted(budget), np.count_nonzero(most >= done), 1)

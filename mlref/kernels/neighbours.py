@@ -18,7 +18,7 @@ from mlref.kernels.manhattan import Grid
 
 MAX_WORK = 4 * 10**12  # queries × points × (columns + 20), unless a k-d tree does the work
 MAX_MEASURED = 10**10  # pairs on the shortlists × (columns + 20)
-MOST_LABELS = 24  # a column with more is compared directly, and not by one-hot encoding
+MOST_LABELS = 4  # a column with more is compared directly, and not by one-hot encoding
 MANY_POINTS = 1000  # so many, and as many queries, repay the making of a grid's tables
 
 Shortlists = Iterator[tuple[slice, Array, Array]]
@@ -186,7 +186,8 @@ class _Estimates:
         few = n_labels <= min(MOST_LABELS, 2**27 / points.size)
         self.column = nominal[few].repeat(n_labels[few])
         self.label = ranges(np.zeros_like(n_labels[few]), n_labels[few])
-        self.many = {j: np.fmax(points[:, j], -1).astype(np.int32) for j in nominal[~few]}
+        self.many, self.most = nominal[~few], int(n_labels.max(initial=1))
+        self.codes = self._codes(points, missing=-1)
 
         b = self._centred(points)
         self.doubled = self._doubled(b)
@@ -207,13 +208,21 @@ class _Estimates:
         np.matmul(left, self.right, out=table)
         for ours, theirs in zip(self._doubled(a), self.doubled, strict=True):
             table += np.maximum(ours[:, None], theirs)
-        for j, theirs in self.many.items():
-            table -= np.fmax(queries[:, j, None], -2).astype(np.int32) == theirs
+        if len(self.many):
+            matches = np.zeros(table.shape, dtype=np.min_scalar_type(len(self.many)))
+            for ours, theirs in zip(self._codes(queries, missing=-2), self.codes, strict=True):
+                matches += (ours[:, None] == theirs).view(np.uint8)
+            table -= matches
         return (abs(a) ** self.metric.power + (missing | nominal)).sum(axis=1)
 
     def error(self, size: Array, estimate: Array) -> Array:
         """The most that rounding can have changed an estimate."""
         return 1e-6 * (self.terms + 8) * (size + abs(estimate)) + 1e-30
+
+    def _codes(self, points: Array, missing: int) -> Array:
+        """The columns that are compared directly, in as few bytes as will hold their labels."""
+        codes = np.fmax(points[:, self.many].T, missing).clip(max=self.most)
+        return codes.astype(np.min_scalar_type(-self.most - 1), order="C")
 
     def _centred(self, points: Array) -> Array:
         return np.where(np.isnan(points) | self.metric.nominal, 0, points - self.centre)

@@ -144,7 +144,9 @@ class CN2(RuleList):
             test = SignificanceTest.at(self.significance, left.counts)
             met = self._search(left, test)
             best = max(met, key=lambda rule: rule.merit)  # step 4
-            self.rules_.append(Rule(tightest(best.conditions), best.counts))
+            self.rules_.append(
+                Rule(tightest(best.conditions), training.class_weights_of(best.rows))
+            )
             left.set_aside(best.rows)
             if learning:
                 narration.beam_search(learning, met, self.rules_, test)

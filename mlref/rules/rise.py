@@ -107,7 +107,7 @@ class RISE(Classifier):
             """Each rule's remoteness from every row, and the row that step 1 finds, or −1."""
             for part, distance in self.distances(boxes, rows):
                 r, each = own[part], np.arange(len(distance))  # rule r has the class of row r
-                accuracy = laplace((distance == 0) @ by_class)[each, y[r]]
+                accuracy = laplace((distance == 0) @ by_class)[each, y[r]].round(12)
                 is_alone = weights[r] < 1 + TOLERANCE  # leave its own row out, unless it has a copy
                 distance[each[is_alone], r[is_alone]] = np.inf
                 outside = np.where((y == y[r, None]) & (distance > 0), distance, np.inf)
@@ -115,15 +115,15 @@ class RISE(Classifier):
                 yield from zip(remoteness(distance, accuracy[:, None]), target, strict=True)
 
         boxes = np.where(np.isnan(rows)[..., None], ANYTHING, rows[..., None])  # one for each row
-        scores, target = map(np.array, zip(*judged(boxes, np.arange(len(y))), strict=True))
-        contest = Contest(scores)
+        scores, targets = zip(*judged(boxes, np.arange(len(y))), strict=True)
+        contest, target = Contest(scores), np.array(targets)
         rounds = [Round([], weights @ (y[contest.winner] == y))]
         while len(rounds) == 1 or rounds[-1].right > rounds[-2].right + TOLERANCE:  # step 4
             trials, tried = [], np.flatnonzero(target >= 0)
             wider = self.generalised(boxes[tried], rows[target[tried]])  # step 2
             for r, box, (new, next_target) in zip(tried, wider, judged(wider, tried), strict=True):
                 progress.report(f"Generalising, round {len(rounds)}", r / len(y))
-                at, winner = contest.changes(r, new)  # step 3: these rows may change hands
+                at, winner = contest.changes(int(r), new)  # step 3: these rows may change hands
                 gain = weights[at] @ (1.0 * (y[winner] == y[at]) - (y[contest.winner[at]] == y[at]))
                 trials += [(exemplar(boxes[r], y[r]), exemplar(box, y[r]), gain)] if trace else []
                 if gain > -TOLERANCE:
@@ -156,15 +156,19 @@ class RISE(Classifier):
 
     def distances(self, boxes: Array, rows: Array) -> Iterator[tuple[slice, Array]]:
         """From a few rules at a time to each row; rounded, so that rounding decides nothing."""
-        room = sum(profiles.size for profiles in self.profiles_.values())
-        for part, sums in sums_of_squares(self.difference, boxes, rows, room):
-            yield part, sums.round(9)
+        room = max(map(np.size, self.profiles_.values()), default=0)
+        return ((p, d.round(9)) for p, d in sums_of_squares(self.difference, boxes, rows, room))
 
     def generalised(self, boxes: Array, rows: Array) -> Array:
         """The most specific generalisation: stretch the intervals, and drop labels that differ."""
         low, high = np.fmin(boxes[..., 0], rows), np.fmax(boxes[..., 1], rows)  # not for missing
         is_dropped = (low < high) & [j in self.profiles_ for j in range(rows.shape[1])]
         return np.where(is_dropped[..., None], ANYTHING, np.stack([low, high], axis=-1))
+
+    def boxes_of(self, rules: list[Exemplar]) -> Array:
+        """Rules as boxes."""
+        asked = [{j: ends for j, *ends in rule.conditions} for rule in rules]
+        return np.array([[ends.get(j, ANYTHING) for j in range(len(self.low_))] for ends in asked])
 
     def accuracy(self, rules: list[Exemplar]) -> Array:
         """The Laplace estimate for each rule's class, on the rows that it won."""
@@ -175,7 +179,7 @@ class RISE(Classifier):
 
     def nearest(self, cells: Array) -> list[Exemplar]:
         """The rule that wins each row."""
-        rows, boxes = self.rows_of(cells), boxes_of(self.rules_, cells.shape[1])
+        rows, boxes = self.rows_of(cells), self.boxes_of(self.rules_)
         accuracy, winners = self.accuracy(self.rules_)[:, None], []
         for some in portions(len(rows), cells_each=len(boxes) // 8):
             distance = np.vstack([each for _, each in self.distances(boxes, rows[some])])
@@ -193,8 +197,7 @@ class RISE(Classifier):
         return accuracy * (label == np.arange(k)) + (1 - accuracy) / k
 
     def _explain_row(self, cells: Array) -> Working:
-        [rule] = self.nearest(cells)
-        return narration.prediction(self, rule, boxes_of([rule], cells.size), self.rows_of(cells))
+        return narration.prediction(self, self.rows_of(cells), self.nearest(cells)[0])
 
     def conclusion(self) -> list[Step]:
         return [Working("The rules", [Listing(self.to_text())])]
@@ -208,15 +211,6 @@ def exemplar(box: Array, label: int) -> Exemplar:
     """A box as a rule."""
     ranges = (Range(j, *ends) for j, ends in enumerate(box.tolist()) if ends != ANYTHING)
     return Exemplar(tuple(ranges), int(label))
-
-
-def boxes_of(rules: list[Exemplar], columns: int) -> Array:
-    """Rules as boxes."""
-    boxes = np.full((len(rules), columns, 2), ANYTHING)
-    for box, rule in zip(boxes, rules, strict=True):
-        for j, *ends in rule.conditions:
-            box[j] = ends
-    return boxes
 
 
 def tallied(rules: list[Exemplar], winner: Array, y: Array, weights: Array) -> list[Exemplar]:

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 from mlref.backend import Array
 from mlref.data import Header
+from mlref.data.table import value_text
 from mlref.estimates import TOLERANCE
-from mlref.induction.node import value_text
 from mlref.working import (
     MOST_LINES,
     Formula,
@@ -74,9 +74,10 @@ def rounds(trace: Trace, history: "Sequence[Round]", total: float) -> None:
     trace.add("The last round brought no gain, so learning stops. Equal rules are merged.")
 
 
-def prediction(model: "RISE", rule: "Exemplar", box: Array, row: Array) -> Working:
+def prediction(model: "RISE", row: Array, rule: "Exemplar") -> Working:
     """How far one row is from the rule that wins it."""
-    header, [(_, distance)] = model.header_, model.distances(box, row)
+    header, box = model.header_, model.boxes_of([rule])
+    [(_, distance)] = model.distances(box, row)
     delta = [abs(model.difference(j, box[:, j], row[:, j]).item()) for j, _, _ in rule.conditions]
     lines = ([_condition(c, header), decimal(delta[i])] for i, c in enumerate(rule.conditions))
     squares = abridged([f"{decimal(d)}²" for d in delta if d], " + ")
