@@ -5,7 +5,7 @@ Fit a learner again and again. In each round:
 
 1. Fit a member to the weighted rows.
 2. Find its **error**, the share of the weight that is on the rows it gets wrong.
-3. Give it a **say**, which is the larger the smaller its error.
+3. Give it a **say** $\alpha$, the weight of its vote. A smaller error earns a larger say.
 4. Make the rows that it got wrong heavier, so that the next member attends to them.
 
 To classify a row, each member votes for one class, with its say.
@@ -111,7 +111,7 @@ class AdaBoost(InsideEnsemble):
 
     def _fit(self, training: Examples, trace: Trace | None) -> None:
         classes = max(int(np.count_nonzero(training.class_weights)), 2)
-        n_steps = len(trace.steps) if trace else 0
+        n_steps = len(trace.steps) if trace else 0  # where to cut the working, if M1 fails
         rounds = self.boost(training, classes if self.variant == "samme" else 2, trace)
         if self.variant == "auto" and classes > 2 and rounds[-1].error >= 1 / 2 - TOLERANCE:
             if trace:

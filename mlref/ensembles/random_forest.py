@@ -6,7 +6,7 @@ cancel the mistakes that they share. A random forest makes them differ:
 1. Draw a bootstrap sample for each tree.
 2. Grow a CART tree from it, unpruned. At each node, draw a few attributes at random, and let only
    those compete.
-3. Classify a row by the mean of the trees' probabilities.
+3. Classify a row by the mean of the trees' probabilities, as in `voting.py`.
 
 About 37% of the rows are *out of bag* for a tree: its sample missed them. Classifying each row by
 only the trees that never saw it gives the *out-of-bag error*, an estimate that needs no test set.
@@ -68,7 +68,9 @@ class RandomForest(Committee):
     name = "Random forest"
 
     def _fit(self, training: Examples, trace: Trace | None) -> None:
-        random, data, cart = generator(self.random_state), training.on_backend(), self._cart()
+        random = generator(self.random_state)
+        data = training.on_backend()
+        cart = self._cart()
         cart.header_ = training.header
         self.members_ = []
         votes = np.zeros((data.n_rows, data.n_classes))  # of the trees that did not see each row
@@ -79,12 +81,14 @@ class RandomForest(Committee):
             # Step 2, for several trees at once. Only the picking of tests differs from CART's.
             grower = cart.grower(rows)
             grower.pick = partial(self._best_of_drawn, random)
-            grown = grower.grow(rows)
+            grown = grower.grow(rows)  # these trees, stored as one with several roots
             self.members_ += [cart.with_tree(tree) for tree in separated(grown)]
 
+            # Each tree adds its probabilities to the votes of the rows that it did not see.
             if len(out_of_bag):
-                ends = Descent(grown).ends(out_of_bag, data.cells)
-                votes += to_host(ends.blend(to_device(frequency(grown.counts)), data.n_rows))
+                leaves = Descent(grown).ends(out_of_bag, data.cells)
+                class_shares = to_device(frequency(grown.counts))
+                votes += to_host(leaves.blend(class_shares, data.n_rows))
 
         self.oob_error_ = out_of_bag_error(votes, training.y, training.weights)
         if trace:
@@ -93,8 +97,12 @@ class RandomForest(Committee):
     def _best_of_drawn(
         self, random: "np.random.Generator", grower: Grower, level: Level, is_open: Array
     ) -> NodeTests:
-        """The test of each node of a level: CART's choice among the node's own few attributes."""
-        n_nodes, n_columns, few = len(is_open), level.rows.data.n_columns, self.n_drawn()
+        """The test of each node of a level: CART's choice among the node's own few attributes.
+
+        It stands in for `best_tests` in `induction/growth.py`. An *open* node still needs a test.
+        """
+        n_nodes, n_columns = len(is_open), level.rows.data.n_columns
+        few = self.n_drawn()
         shuffled = random.random((n_nodes, n_columns)).argsort(axis=1)  # an order for each node
         tests = NodeTests.leaves(n_nodes)
         for start in range(0, n_columns, few):
@@ -104,6 +112,7 @@ class RandomForest(Committee):
                 scores = candidates.scored_by(grower.score)  # score
                 choice = grower.choose(scores, candidates.attributes)  # choose
                 chosen = candidates.tests_of(choice.winner())
+                # The winner is known by its place among the few. Find its column in the table.
                 column = drawn.attributes_at(np.arange(len(group.nodes)), chosen.column)
                 tests.put(group.nodes, chosen._replace(column=column))
 
@@ -147,5 +156,6 @@ def out_of_bag_error(votes: Array, y: Array, weights: Array) -> float | None:
         >>> out_of_bag_error(np.array([[2, 1], [0, 0], [3, 0]]), np.array([0, 0, 1]), np.ones(3))
         0.5
     """
-    tested = weights * votes.any(axis=1)
-    return float(np.average(first_best(votes) != y, weights=tested)) if tested.any() else None
+    tested = weights * votes.any(axis=1)  # a row with no votes counts for nothing
+    is_wrong = first_best(votes) != y
+    return float(np.average(is_wrong, weights=tested)) if tested.any() else None

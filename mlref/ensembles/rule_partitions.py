@@ -3,7 +3,8 @@ rule induction").
 
 RISE takes time in proportion to the square of the rows, so $p$ parts take about $1/p$ of the time
 of the whole. Each part's rule set votes for the class that it predicts. The vote's weight is the
-Laplace accuracy of the rule that won the row, so a well-tried rule outweighs a doubtful one.
+Laplace accuracy of the rule that answers for the row, so a well-tried rule outweighs a doubtful
+one.
 
 Our choices: a class's probability is its share of the weight. The rows are dealt as in
 `partitions.py`. An ordered list can vote too, by its first rule that covers the row.

@@ -27,11 +27,12 @@ def overlaps(variable: Variable, values: Array) -> Array:
         >>> print(overlaps(Variable.around("x", [0, 5, 10]), np.array([0])).round(3))
         [[1.    0.667 0.333]]
     """
-    corners = np.array([(t.a, t.b, t.c, t.d) for t in variable.terms.values()]) / 4  # no overflow
+    # Every number is quartered, which changes no ratio, so that the sums below cannot overflow.
+    corners = np.array([(t.a, t.b, t.c, t.d) for t in variable.terms.values()]) / 4
     ends = corners[np.isfinite(corners)]
     a, b, c, d = corners.clip(ends.min(), ends.max()).T
     x = (values[:, None] / 4).clip(ends.min(), ends.max())
-    reach = np.ptp(ends) + TINY
+    reach = np.ptp(ends) + TINY  # from the value to either foot of its triangle
     # Two slopes whose tops are some way apart cross at 1 − that distance / their two widths.
     below = (b - x) / (reach + (b - a))
     above = (x - c) / (reach + (d - c))
@@ -39,9 +40,14 @@ def overlaps(variable: Variable, values: Array) -> Array:
 
 
 def dangling(tree: Tree, asked: Entries, passed: Entries, stranded: Entries) -> list[Entries]:
-    """The entries that found no branch at all, and what is `stranded` of the others."""
+    """The entries that found no branch at all, and what is `stranded` of the others.
+
+    An *entry* is a row at a node. Of those that were `asked` their node's test, some parts `passed`
+    down to a child, and some were `stranded` because their term has no branch.
+    """
 
     def keys(rows: Array, nodes: Array) -> Array:
+        """One number for each pair of a row and a node."""
         return to_host(rows).astype(np.int64) * len(tree) + to_host(nodes)
 
     stuck = keys(stranded.row, stranded.node)
@@ -54,9 +60,10 @@ def matches(tree: Tree, vocabulary: Vocabulary, cells: Array, copies: Entries) -
     """The match of each copy of a dangling row, of which there is one at each child of its node."""
     rows, children = to_host(copies.row), to_host(copies.node)
     parents = tree.parent[children]
-    match = 1 / tree.n_children[parents]
+    match = 1 / tree.n_children[parents]  # equal shares, which a nominal value keeps
     for node in np.unique(parents):
-        v, here = int(tree.tests.column[node]), parents == node
+        v = int(tree.tests.column[node])  # the variable that it tests
+        here = parents == node
         if v in vocabulary.variables:
             overlap = overlaps(vocabulary.variables[v], cells[rows[here], vocabulary.columns[v][0]])
             first, subsets = tree.first_child[node], tree.tests.subsets[node]

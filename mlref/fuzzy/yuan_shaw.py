@@ -160,14 +160,14 @@ class SignificantSplitter(FuzzySplitter):
     alpha: float
 
     def candidates(self, level: Level, is_open: Array) -> Iterator[Candidates]:
-        """That applies to a row's membership in the node, which at the root is 1."""
+        """Ignore the rows whose membership in their node is below `alpha`. At the root it is 1."""
         entries = level.rows.entries
         significant = entries.weighing(entries.weights * (entries.weights >= self.alpha))
         rows = level.rows._replace(entries=significant)
         return super().candidates(level._replace(rows=rows), is_open)
 
     def table(self, terms: Block, classes: Block) -> tuple[Array, Array]:
-        """So at the root it applies to the terms."""
+        """At the root, ignore the memberships in terms that are below `alpha`."""
         if self.depth == 0:
             terms = replace(terms, degree=terms.degree * (terms.degree >= self.alpha))
         return super().table(terms, classes)
@@ -237,6 +237,7 @@ def rules_of(tree: Tree, vocabulary: Vocabulary, training: Examples, simplify: b
         progress.report("Making rules", done / len(paths))
         rule = maker.rule(conditions, label)
         histories.append([rule, *(maker.drops(rule) if simplify else ())])
+    # Each history ends in its simplest rule. Keep equal ones only once.
     rules = {(frozenset(h[-1].conditions), h[-1].label): h[-1] for h in histories}
     return RuleBase(list(rules.values()), shares(tree.counts[0]), vocabulary, histories)
 

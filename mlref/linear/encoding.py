@@ -56,8 +56,8 @@ class OneHot(NamedTuple):
         known = codes >= 0
         counts = np.bincount(codes[known].astype(int), weights[known])
         values = np.flatnonzero(counts)
-        if IDENTIFIERS < len(values) == known.sum() and counts.max() <= 1:
-            values = values[:0]
+        if len(values) > IDENTIFIERS and len(values) == known.sum() and counts.max() <= 1:
+            values = values[:0]  # no value comes twice, so none gets an input
         if len(values) > MAX_VALUES:
             raise InputError(
                 f"Column {table.attributes[column].name!r} has {len(values):,} values, and the "
@@ -114,7 +114,7 @@ class Encoding:
         """The inputs, of shape `(rows, width)`. The standardised numbers come first."""
         numbers = cells[:, self.numeric]
         z = numbers - self.means
-        z /= np.where(self.deviations > 0, self.deviations, np.inf)
+        z /= np.where(self.deviations > 0, self.deviations, np.inf)  # a constant becomes 0
         z[np.isnan(z) | np.isinf(numbers)] = 0
         z.clip(-FARTHEST, FARTHEST, out=z)
         return np.hstack([z, *(column.inputs(cells) for column in self.nominal)])

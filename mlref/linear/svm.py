@@ -5,8 +5,9 @@ widest *margin*, at a price $C$ for each unit by which a row strays inside it. A
 
 $$f(x) = b + \sum_i \beta_i K(x_i, x)$$
 
-The *kernel* $K$ says how alike two rows are. The *coefficient* $\beta_i = y_i \alpha_i$ is 0 for a
-training row that lies beyond the margin. The others are the *support vectors*. They maximise
+The *kernel* $K$ says how alike two rows are, and $b$ is the *bias*. The *coefficient* $\beta_i$ is
+the textbooks' $y_i \alpha_i$. It is 0 for a training row that lies beyond the margin, and the other
+rows are the *support vectors*. The coefficients solve the *dual problem*, which is to maximise
 
 $$\sum_i y_i \beta_i - \tfrac12 \sum_{i,j} \beta_i \beta_j K(x_i, x_j)
 \quad \text{where } \sum_i \beta_i = 0 \text{ and } 0 \le y_i \beta_i \le C$$
@@ -98,9 +99,10 @@ def smo(
         [ 0.25  0.   -0.25  0.  ] -2.0
     """
     xx = np.vecdot(X, X)
+    # K(i) is the kernel of row i with every row. It is worked out when it is first needed.
     K: Callable[[int], Array] = remembered(lambda i: kernel(X @ X[i], xx, xx[i]), len(X))
-    diagonal = kernel(xx, xx, xx)
-    low, high = np.minimum(y * C, 0), np.maximum(y * C, 0)
+    diagonal = kernel(xx, xx, xx)  # K(x_i, x_i)
+    low, high = np.minimum(y * C, 0), np.maximum(y * C, 0)  # the limits of β, from 0 ≤ y β ≤ C
     beta = np.zeros(len(y))
     residual = y.astype(float)  # y_i − Σ_j β_j K(x_j, x_i): the bias that puts row i on the margin
     moves: list[Move] = []
@@ -110,12 +112,15 @@ def smo(
         ceilings = np.where(beta > low, residual, np.inf)
         i = int(floors.argmax())
         if floors[i] - ceilings.min() < tolerance or len(moves) == max_steps:
-            return beta, float(floors[i] + ceilings.min()) / 2, moves
+            bias = float(floors[i] + ceilings.min()) / 2
+            return beta, bias, moves
 
-        # No b suits them all. Pair the highest floor with the ceiling that promises most gain.
+        # No b suits them all. Pair the highest floor with the ceiling that promises most gain:
+        # a step t adds violation × t − curvature × t²/2 to the dual.
         violation = np.maximum(floors[i] - ceilings, 0)
         curvature = np.maximum(diagonal[i] + diagonal - 2 * K(i), 1e-12)
-        j = int((violation**2 / curvature).argmax())
+        gain = violation**2 / curvature  # twice what the best step, violation / curvature, adds
+        j = int(gain.argmax())
 
         # Move until the two residuals meet, or until either coefficient reaches its limit.
         step = min(violation[j] / curvature[j], high[i] - beta[i], beta[j] - low[j])
@@ -158,7 +163,10 @@ class SVM(LinearClassifier):
         1.0, "The price C of a row inside the margin. Less widens it.", at_least=1e-6, at_most=1e12
     )
     gamma: float | None = parameter(
-        None, "The kernel's γ. By default, 1 over the inputs' total variance.", above=0, at_most=1e6
+        None,
+        "The kernel's γ. By default, 1 over the inputs' total variance, but at most 1.",
+        above=0,
+        at_most=1e6,
     )
     degree: int = parameter(3, "The degree of the polynomial kernel.", at_least=1, at_most=10)
     tolerance: float = parameter(
@@ -171,8 +179,9 @@ class SVM(LinearClassifier):
     def _fit(self, training: Examples, trace: Trace | None) -> None:
         inputs, classes, weights = self.encode(training, trace)
         check_size(len(inputs), self.encoding_.width, len(self.labels_))
-        numbers = row_numbers(training)[training.y >= 0]
-        variance = float((mean_and_deviation(inputs, weights)[1] ** 2).sum())
+        numbers = row_numbers(training)[training.y >= 0]  # where each row was in the user's table
+        _, deviations = mean_and_deviation(inputs, weights)
+        variance = float((deviations**2).sum())
         self.gamma_ = self.gamma or 1 / max(variance, 1)
 
         machines = []
@@ -184,13 +193,13 @@ class SVM(LinearClassifier):
             beta, bias, moves = smo(
                 inputs[rows], y, C, self.similarity(), self.tolerance, self.max_steps
             )
-            supports = abs(beta) > 1e-12 * abs(beta).max()  # anything less is rounding error
-            machines.append(Machine(rows[supports], beta[supports], bias))
+            is_support = abs(beta) > 1e-12 * abs(beta).max()  # anything less is rounding error
+            machines.append(Machine(rows[is_support], beta[is_support], bias))
             self.converged_ &= len(moves) < self.max_steps
             if trace:
                 narration.solving(trace, self, (first, second), numbers[rows], moves, bias)
 
-        # Keep only the rows that some machine uses.
+        # Keep only the rows that some machine uses, and number them afresh in each machine.
         kept = np.array(sorted({row for each in machines for row in each.vectors}), dtype=int)
         self.support_, self.vectors_ = numbers[kept], inputs[kept]
         self.machines_ = [m._replace(vectors=kept.searchsorted(m.vectors)) for m in machines]
@@ -224,7 +233,8 @@ class SVM(LinearClassifier):
         for (first, second), score in zip(self.pairs(), f.T, strict=True):
             votes[:, first] += score > 0
             votes[:, second] += score <= 0
-        return votes * abs(f).sum(axis=1, keepdims=True) / max(len(self.machines_), 1)
+        n_machines = max(len(self.machines_), 1)  # with only one class there are none
+        return votes * abs(f).sum(axis=1, keepdims=True) / n_machines
 
     def explain_scores(self, x: Array) -> list[Step]:
         return narration.scores(self, x)

@@ -244,9 +244,8 @@ class Builder(Router):
         check_size(len(self.row), self.training.X.shape[1])  # missing values multiply the pieces
         pieces = self.training.only(self.row)
         attributes = [*pieces.X.attributes, *[Attribute("built")] * self.built.shape[1]]
-        table = pieces.with_columns(
-            attributes, np.hstack([pieces.X.cells, self.built])
-        ).on_backend()
+        cells = np.hstack([pieces.X.cells, self.built])
+        table = pieces.with_columns(attributes, cells).on_backend()
         table.weight = data.weight
         entries = Entries(entries.node, to_device(np.arange(len(self.row))), entries.weight)
         return level._replace(rows=Rows(table, entries, n_nodes))

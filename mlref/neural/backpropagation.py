@@ -143,10 +143,10 @@ class MLP(OnlineClassifier):
         random = generator(self.random_state)
         inputs, classes, due = self.rows_to_visit(training, trace)
         network = random_network(inputs.shape[1], self.hidden, len(self.labels_), random)
-        move = Network(*map(np.zeros_like, network))
-        starts = range(0, round(due.sum()), self.batch)
+        move = Network(*map(np.zeros_like, network))  # Δw, which starts at 0
+        starts = range(0, round(due.sum()), self.batch)  # where each batch of an epoch begins
         epochs = self.epochs or max(20, ceil(1000 / len(starts)))
-        shown = {0: network} if trace else {}
+        shown = {0: network} if trace else {}  # the network after some epochs, for the working
 
         for epoch in range(epochs):
             report("Training the network", epoch / epochs)
@@ -156,7 +156,7 @@ class MLP(OnlineClassifier):
                 batch = visits[start : start + self.batch]
                 found = backpropagate(network, inputs[batch], classes[batch])
                 move = self.next_move(network, found.gradient, move)
-                network = Network(*map(np.add, network, move))
+                network = Network(*map(np.add, network, move))  # w ← w + Δw
                 if trace and epoch == start == 0:
                     x, true = inputs[batch[0]], classes[batch[0]]
                     narration.first_step(trace, self, x, true, found, shown[0], network)

@@ -110,7 +110,8 @@ class Perceptron(OnlineClassifier):
     def _fit(self, training: Examples, trace: Trace | None) -> None:
         random = generator(self.random_state)
         inputs, classes, due = self.rows_to_visit(training, trace)
-        visits = np.arange(len(due)).repeat(np.maximum(due.round(), 1).astype(int))
+        times = np.maximum(due.round(), 1).astype(int)
+        visits = np.arange(len(due)).repeat(times)  # the rows of one epoch
         visits = random.permutation(visits) if self.shuffle else visits
         inputs = np.column_stack([np.ones(len(inputs)), inputs])[visits]
 
@@ -129,7 +130,8 @@ class Perceptron(OnlineClassifier):
         n, width = inputs.shape
         w = np.zeros(width)
         total = np.zeros(width)  # the sum of w over all visits
-        counts, corrections = [], list[tuple[int, int]]()
+        counts = []  # of the mistakes in each epoch
+        corrections: list[tuple[int, int]] = []  # the first few, for the working
         for number in range(self.epochs or max(10, ceil(10_000 / n))):
             # The weights count for all n visits, and each correction for the visits that are left.
             total += n * w

@@ -203,10 +203,10 @@ def cost_of_cut(table: ArrayLike) -> float:
     sides = np.asarray(table)
     parts = np.array([sides.sum(axis=0), *sides])  # all the rows S, and the sides S_1 and S_2
     n = sides.sum()
-    k = (parts > 0).sum(axis=1)  # how many classes each part has
-    h = entropy(parts)
+    k, k1, k2 = (parts > 0).sum(axis=1).tolist()  # how many classes each part has
+    h, h1, h2 = entropy(parts)
     # Δ = log2(3^k − 2) − (k H(S) − k_1 H(S_1) − k_2 H(S_2))
-    delta = math.log2(3 ** int(k[0]) - 2) - (k[0] * h[0] - k[1] * h[1] - k[2] * h[2])
+    delta = math.log2(3**k - 2) - (k * h - k1 * h1 - k2 * h2)
     # cost = (log2(N − 1) + Δ) / N
     return float((math.log2(max(n - 1, 1)) + delta) / n)
 

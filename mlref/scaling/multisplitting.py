@@ -7,7 +7,8 @@ one best cut after another, can miss them. Two facts make an exact answer afford
 1. The best cuts lie at *boundary points*, where the mixture of classes changes (the same authors'
    "Generalizing boundary points", 2000).
 2. The impurity of a split is a sum over its intervals. So the best split into $k$ intervals is a
-   last interval, after the best split into $k - 1$ of what lies before it:
+   last interval, after the best split into $k - 1$ of what lies before it. With within($i, j$)
+   as the impurity of the interval from point $i$ to point $j$:
 
 $$\mathrm{best}(k, j) = \min_{i < j}\, [\mathrm{best}(k - 1, i) + \mathrm{within}(i, j)]$$
 
@@ -262,13 +263,16 @@ class MultiSplitter(FixedSplitter):
         """The best splits of some tables, whose shape is `(nodes, columns, values, classes)`."""
         assert self.thresholds
         xp = array_namespace(table)
-        weight, n_values = group.weight[:, None], table.shape[2]
+        weight = group.weight[:, None]
+        n_values = table.shape[2]
         below = running_totals(xp.concatenate([table[:, :, :1] * 0, table], axis=2), axis=2)
         least = xp.maximum(self.thresholds.too_light(below[:, :, -1]), 0)
 
         # The MDL correction for k intervals is log2(C(m, k − 1)) / W.
-        left, occurs = below[:, :, 1:].sum(axis=-1), table.sum(axis=-1) > 0
-        tried = (occurs & (xp.minimum(left, left[..., -1:] - left) > least[..., None])).sum(axis=-1)
+        occurs = table.sum(axis=-1) > 0
+        left = below[:, :, 1:].sum(axis=-1)  # the weight on each side of each cut
+        right = left[..., -1:] - left
+        tried = (occurs & (xp.minimum(left, right) > least[..., None])).sum(axis=-1)
         ways = ways_to_cut(self.cuts_stood_for(tried, columns, left[..., -1]), self.most)
         penalty = xp.log2(ways) / weight[..., None] * self.is_corrected
 

@@ -97,7 +97,10 @@ class RainForest(FixedThresholds):
         step = self.chunk_rows(rows.X.shape[1])
         parts = map(rows.only, np.split(np.arange(len(rows.y)), range(step, len(rows.y), step)))
         chunks = ((part.X.cells, part.y, part.X.weights) for part in parts)
-        self._grow(*self._prepare(self.draw_sample(rows), rows.class_weights, chunks, [], trace))
+        grower, passes = self._prepare(
+            self.draw_sample(rows), rows.class_weights, chunks, coded=[], trace=trace
+        )
+        self._grow(grower, passes)
 
     def fit_file(
         self, path: FilePath, target: str | None = None, *, depth: int | None = None, **options: Any

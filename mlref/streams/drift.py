@@ -1,12 +1,13 @@
 r"""The drift detection method, DDM (Gama, Medas, Castillo and Rodrigues, 2004, "Learning with drift
 detection", SBIA).
 
-While a stream's concept stays the same, a learner's error rate falls or levels out. So watch it:
+A stream's *concept* is how the class depends on the attributes. While that stays the same, a
+learner's error rate falls or levels out. So test the learner on each row, and watch the rate:
 
 1. After $n$ tests, the error rate is $p$, with the standard deviation $s = \sqrt{p (1 - p) / n}$.
-2. Remember the $p$ and $s$ at which $p + s$ was lowest.
-3. If $p + s$ rises two of those deviations above that $p$, give a *warning*.
-4. If it rises three, that is *drift*. Forget everything, and start again.
+2. Remember the $p$ and $s$ at which $p + s$ was lowest, as $p_{\min}$ and $s_{\min}$.
+3. If $p + s > p_{\min} + 2 s_{\min}$, give a *warning*.
+4. If $p + s > p_{\min} + 3 s_{\min}$, that is *drift*. Forget everything, and start again.
 
 `prequential.py` then replaces the model with one that has learned only the rows since the warning.
 
@@ -78,8 +79,10 @@ class DDM:
         # Steps 3 and 4.
         if p + s > self.level(self.drift):
             self.state = "drift"
+        elif p + s > self.level(self.warning):
+            self.state = "warning"
         else:
-            self.state = "warning" if p + s > self.level(self.warning) else "stable"
+            self.state = "stable"
         return self.state
 
     def level(self, deviations: float) -> float:
@@ -91,10 +94,10 @@ class DDM:
         if self.n <= self.min_rows:
             return Working("Drift detection", [f"It waits for more than {self.min_rows} tests."])
         p, p_min, s_min = map(decimal, (self.p, self.p_min, self.s_min))
-        levels = {"warning level": self.warning, "drift level": self.drift}
         steps = [
             Formula("p", [f"{self.mistakes}/{self.n}"], self.p),
             Formula("p + s", [f"{p} + √({p} × (1 − {p}) / {self.n})"], self.p + self.s),
-            *(Formula(n, [f"{p_min} + {k:g} × {s_min}"], self.level(k)) for n, k in levels.items()),
         ]
+        for name, k in ("warning level", self.warning), ("drift level", self.drift):
+            steps.append(Formula(name, [f"{p_min} + {k:g} × {s_min}"], self.level(k)))
         return Working("Drift detection", [*steps, f"The state is {self.state}."])

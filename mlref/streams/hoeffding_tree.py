@@ -42,7 +42,7 @@ NODE_BYTES = 1000  # what Python spends on a node; statistics cost twice as much
 
 
 class HoeffdingTree:
-    """A tree that is learning by some `rules`. It records the checks of `told` levels."""
+    """A tree that is learning by some `rules`. Its top `told` levels record their checks."""
 
     def __init__(self, rules: "StreamLearner", first: Examples, told: int) -> None:
         self.rules, self.told = rules, told
@@ -111,7 +111,7 @@ class HoeffdingTree:
             counts = np.bincount(new.y, new.weights, self.classes)
             statistics.counts += counts
             leaf.counts += counts
-            if end <= len(y):
+            if end <= len(y):  # otherwise the rows ran out before the check was due
                 self.check(leaf, statistics, float(n[end - 1]))
             start = end
         return pieces.take(np.arange(start, len(y)))
@@ -123,7 +123,7 @@ class HoeffdingTree:
         classes = int(np.count_nonzero(statistics.counts))
         if classes < 2 or leaf.depth >= self.rules.max_depth:
             return
-        least = min(0.01 * n, 20)
+        least = min(0.01 * n, 20)  # the weight that two branches need
         gains, thresholds = np.empty((2, self.n_columns))
         for tally in statistics.tallies:
             gains[tally.columns], thresholds[tally.columns] = tally.best_splits(n, least)
@@ -266,6 +266,7 @@ class Question(NamedTuple):
             for branch, places in zip(branches.tolist(), np.split(order, starts[1:]), strict=True):
                 yield branch, pieces.take(places)
         elif not self.width:
+            # A missing value fails both comparisons, which sends it down the usual branch.
             is_left = values <= self.threshold if self.usual else ~(values > self.threshold)
             sides = pieces.where(is_left), pieces.where(~is_left)
             yield from ((branch, side) for branch, side in enumerate(sides) if len(side))

@@ -87,29 +87,37 @@ def prequential(
         require("group", group, at_least=1, whole=True)
     if not isinstance(detector, DDM | None):
         raise InputError(f"detector must be DDM() or None, not {detector!r}.")
-    confusion, rows, accuracies = np.zeros((0, 0)), [0], []
-    drifts = [0]
+    confusion = np.zeros((0, 0))  # it grows as classes turn up
+    tested = [0]  # how many rows had been tested by the end of each group
+    drifts = [0]  # and at each drift
+    accuracies = []
     warned: list[Examples] = []  # the rows since the warning began
     for given in batches:
         X, y = (given.X, given.y) if isinstance(given, Dataset) else given
         header = getattr(model, "header_", None)
         if (batch := next_batch(header, X, y, None, None, type(model).__name__)) is None:
             continue
-        batch, start = batch.labelled(), 0
+        batch = batch.labelled()
         confusion = np.pad(confusion, (0, len(batch.header.classes) - len(confusion)))
+        start = 0
         while start < len(batch.y):
-            end = min(start + (group or (rows[-1] - drifts[-1]) // 20 + 1), len(batch.y))
-            part, has_drifted = batch.only(np.arange(start, end)), False
+            size = group or (tested[-1] - drifts[-1]) // 20 + 1
+            part = batch.only(np.arange(start, min(start + size, len(batch.y))))
+
+            # Test, unless the model has learned nothing yet.
+            has_drifted = False
             if hasattr(model, "header_"):
                 guesses = _guesses(model, part)
                 if detector:
                     part = _watched(detector, part, guesses, warned)
                     has_drifted = detector.state == "drift"
                 confusion += count([part.y, guesses[: len(part.y)]], confusion.shape, part.weights)
-                rows.append(rows[-1] + len(part.y))
+                tested.append(tested[-1] + len(part.y))
                 accuracies.append(confusion.trace() / confusion.sum())
+
+            # Then train.
             if has_drifted:
-                drifts.append(rows[-1])
+                drifts.append(tested[-1])
                 model.forget()
                 while warned:
                     model.partial_fit_examples(warned.pop(0))
@@ -117,7 +125,8 @@ def prequential(
                 model.partial_fit_examples(part)
             start += len(part.y)
     classes = model.fitted_header().classes
-    return Prequential(classes, confusion, np.array(rows[1:]), np.array(accuracies), (*drifts[1:],))
+    rows = np.array(tested[1:])
+    return Prequential(classes, confusion, rows, np.array(accuracies), tuple(drifts[1:]))
 
 
 def _guesses(model: StreamLearner, rows: Examples) -> Array:
@@ -127,7 +136,7 @@ def _guesses(model: StreamLearner, rows: Examples) -> Array:
 
 def _watched(detector: DDM, rows: Examples, guesses: Array, warned: list[Examples]) -> Examples:
     """The rows up to the first drift, if any. Those since the warning are left in `warned`."""
-    first = 0
+    first = 0  # the row after the last stable one
     for end, is_wrong in enumerate((guesses != rows.y).tolist(), 1):
         if detector.update(is_wrong) == "stable":
             first = end

@@ -6,7 +6,7 @@ Only the choice among attributes changes: the one with the highest *merit* wins.
 - `chi_square`, `g` and `gini` are formulas over the split's count table, in `criteria.py`.
 - `relief` looks at the node's rows. It favours an attribute in which near rows of different classes
   differ, so it can see one that matters only together with another.
-- `random` draws the merit by lot. It shows how much the choice matters at all.
+- `random` takes a random number as the merit. It shows how much the choice matters at all.
 
 Our choices: whatever the criterion, an attribute's best cut is the one that gains most, and there
 is no MDL correction and no rule about the average gain. A table holds only the known values, so
@@ -23,7 +23,7 @@ import numpy as np
 
 from mlref.backend import Array, to_device, to_host
 from mlref.criteria import chi_square, g_statistic, gini, impurity_decrease, information_gain
-from mlref.distances import TIE, difference
+from mlref.distances import TIE, Metric
 from mlref.errors import InputError
 from mlref.estimates import TOLERANCE
 from mlref.induction.growth import Grower, Offer, Splitter
@@ -80,7 +80,7 @@ def score_split(c45: "C45", split: Split) -> Score:
 
 
 def choose(c45: "C45", score: Score, attributes: Attributes) -> Choice:
-    """The highest merit. Relief and the lot may pick a test that gains nothing by itself."""
+    """The highest merit. `relief` and `random` may pick a test that gains nothing by itself."""
     return Choice(
         best=score.merit,
         unless={
@@ -103,34 +103,39 @@ class ByRows(Splitter):
 
     def offers(self, group: Group) -> Iterator[Offer]:
         """The usual splits, with their merits."""
-        cells, ends = group.data.cells[group.entries.row], to_host(group.by_node.starts)[1:]
-        parts = (np.split(to_host(a), ends) for a in (cells, group.classes, group.entries.weights))
+        # A group holds the rows of several nodes, one node after another. Take them apart.
+        ends = to_host(group.by_node.starts)[1:]
+        cells = np.split(to_host(group.data.cells[group.entries.row]), ends)
+        classes = np.split(to_host(group.classes), ends)
+        weights = np.split(to_host(group.entries.weights), ends)
         nominal = ~group.data.is_numeric
-        each = [self.merits(X, y, weights, nominal) for X, y, weights in zip(*parts, strict=True)]
+        each = [self.merits(*node, nominal) for node in zip(cells, classes, weights, strict=True)]
         merits = to_device(np.array(each))  # nodes by attributes
         for offer in super().offers(group):
-            yield offer._replace(split=offer.split._replace(merit=offer.counted.part_of(merits)))
+            merit = offer.counted.part_of(merits)  # of the nodes and attributes in this offer
+            yield offer._replace(split=offer.split._replace(merit=merit))
 
 
 def relief(cells: Array, y: Array, weights: Array, nominal: Array) -> Array:
     """How much more a row differs from its nearest miss than from its nearest hit, on average.
 
-    It is `features/relief.py` for one node, with numbers scaled by their range there. Neighbours
-    that tie are averaged.
+    A *hit* has the row's class, and a *miss* has another. This is `features/relief.py` for one
+    node, with numbers scaled by their range there. Neighbours that tie are averaged.
 
     Examples:
         >>> X = np.array([[a, b, c] for a in (0, 1) for b in (0, 1) for c in (0, 1)])
         >>> relief(X, X[:, 0] ^ X[:, 1], np.ones(8), nominal=np.ones(3, dtype=bool))
         array([ 0.5,  0.5, -1. ])
     """
-    low, high = np.fmin.reduce(cells), np.fmax.reduce(cells)
-    points = (cells / 2 - low / 2) / np.where(high > low, high / 2 - low / 2, 1)
+    metric = Metric(nominal, low=np.fmin.reduce(cells), high=np.fmax.reduce(cells))
+    points = metric.scale(cells)  # from 0 to 1
     taken = np.unique(np.linspace(0, len(y) - 1, RELIEF_ROWS).round().astype(int))
     total = np.zeros(cells.shape[1])
     for i in taken:
-        apart = difference(points[i], points, nominal)  # from every row, in every column
+        apart = metric.differences(points[i], points)  # from every row, in every column
         distance = apart.sum(axis=1)
-        is_miss, is_hit = y != y[i], (y == y[i]) & (np.arange(len(y)) != i)
+        is_miss = y != y[i]
+        is_hit = (y == y[i]) & (np.arange(len(y)) != i)
         for sign, among in ((+1, is_miss), (-1, is_hit)):
             if among.any():
                 nearest = among & (distance <= distance[among].min() * TIE)
@@ -143,5 +148,5 @@ def by_lot(seed: int, cells: Array, y: Array, weights: Array, nominal: Array) ->
 
     The node's class counts join the seed, so the order in which nodes are grown does not matter.
     """
-    counts = np.bincount(y, weights) * 1000
+    counts = np.bincount(y, weights) * 1000  # a seed is whole, and weights may be fractions
     return np.random.default_rng([seed, *map(round, counts.tolist())]).random(cells.shape[1])

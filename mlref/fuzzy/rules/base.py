@@ -1,6 +1,7 @@
 """A base of fuzzy rules, and how it classifies. Every learner of fuzzy rules ends in one.
 
-1. A rule fires as strongly as the AND of its conditions: their minimum, or their product.
+1. A rule *fires* as strongly as a row meets its *premise*, the AND of its conditions. That is the
+   minimum of the row's memberships in them, or their product.
 2. If the rules have weights, each strength is multiplied by its rule's weight.
 3. A class takes its strongest rule, so the strongest rule of all wins.
 
@@ -31,7 +32,7 @@ MAX_WORK = 2_000_000_000
 
 
 class Condition(NamedTuple):
-    """That a variable is one of some terms, all by their places."""
+    """A condition such as "Wind is Calm or Breezy". The variable and terms are numbered from 0."""
 
     variable: int
     terms: tuple[int, ...]
@@ -41,7 +42,7 @@ Premise = tuple[Condition, ...]
 
 
 class FuzzyRule(NamedTuple):
-    """Conditions, the place of the class that they imply, and how true or certain that is."""
+    """A premise, the number of the class that it implies, and how true or certain the rule is."""
 
     conditions: Premise
     label: int
@@ -56,7 +57,7 @@ class RuleBase:
         rules: The rules that classify.
         prior: The answer when none fires.
         vocabulary: The terms.
-        histories: For each leaf of a tree, its rule and then that rule after each drop.
+        histories: If the rules come from a tree: each leaf's rule, as its conditions are dropped.
         weighted: Whether a rule's strength is multiplied by its `truth`.
         missing: How well a missing value meets a condition, in classifying.
         t_norm: The AND of a rule's conditions.
@@ -83,7 +84,7 @@ class RuleBase:
 
     def fire(self, premise: Premise, conditions: Conditions) -> tuple[Array, Array]:
         """The rows that fire a premise, and how strongly."""
-        rows, degrees = conditions.met(premise)
+        rows, degrees = conditions.met(premise)  # memberships, conditions by rows
         if self.t_norm == "product":
             return rows, degrees.prod(axis=0)
         return rows, degrees.min(axis=0, initial=1)
@@ -106,7 +107,8 @@ class RuleBase:
         """The memberships, with their ties broken, scaled to add up to 1."""
         classes = self.memberships(cells)
         if self.missing:
-            classes = break_ties(classes, replace(self, missing=0.0).memberships(cells))
+            by_known_values = replace(self, missing=0.0).memberships(cells)
+            classes = break_ties(classes, by_known_values)
         classes = break_ties(classes, self.prior)
         return np.where(classes.any(axis=1, keepdims=True), shares(classes), self.prior)
 
@@ -122,10 +124,10 @@ class RuleBase:
         return printable(f"{premise} {header.target} is {header.classes[rule.label]}")
 
     def __str__(self) -> str:
-        lines = (
-            self.words(rule) + f" ({self.measure} {rule.truth:.2f})" * bool(self.measure)
-            for rule in self.rules
-        )
+        lines = []
+        for rule in self.rules:
+            truth = f" ({self.measure} {rule.truth:.2f})" if self.measure else ""
+            lines.append(self.words(rule) + truth)
         return "\n".join(lines) or "There are no rules, so the commonest class is predicted."
 
 

@@ -4,12 +4,12 @@ and pattern classification"), found by subtractive clustering (Chiu, 1994).
 Scale each column to run from 0 to 1, and take the rows of one class at a time.
 
 1. A row's *potential* is high if many rows are within the radius $r$ of it:
-   $P_i = \sum_j e^{-4 d_{ij}^2 / r^2}$.
+   $P_i = \sum_j e^{-4 d_{ij}^2 / r^2}$, where $d_{ij}$ is the distance from row $i$ to row $j$.
 2. The row of highest potential becomes a centre, if it passes the test in `subtractive`.
 3. That potential is subtracted from the rows near the centre. Go back to step 2.
 
 Each centre gives the rule "if the row is near this centre, then it has this class". Its strength
-$e^{-4 d^2 / r^2}$ is a product of bells, one on each column, and those are the rule's terms.
+$e^{-4 d^2 / r^2}$ is a product of Gaussian *bells*, one on each column. Those are the rule's terms.
 
 4. Tune the bells by gradient descent. A row's error is $\frac12 (1 - \mu_c + \mu_{\neg c})^2$,
    from the strongest rule of its own class and the strongest of any other.
@@ -19,7 +19,8 @@ gradient is averaged over all the rows, the epoch of least error is kept, and no
 a tenth of its first width. A class has at most `per_class` rules. In clustering, nominal and
 missing values differ as `mlref.distances` says. A rule asks for its centre's very value of a
 nominal column, and has no condition where the centre lacks a value. After that, a missing value
-meets every condition. A tie goes to the earlier row. A fuzzy class counts as its strongest.
+meets every condition. A tie goes to the earlier row. A row that is in several classes counts as in
+its strongest.
 """
 
 import math
@@ -45,7 +46,9 @@ from mlref.settings import parameter
 from mlref.working import Trace
 
 SQUASH, ACCEPT, REJECT = 1.25, 0.5, 0.15
-"""The defaults of Chiu's own program."""
+"""The defaults of Chiu's own program. A centre takes potential from rows within `SQUASH` radii.
+A potential above `ACCEPT` times the first centre's makes a centre, and one below `REJECT` times it
+ends the search."""
 
 
 def subtractive(
@@ -69,8 +72,8 @@ def subtractive(
         row = int(first_best(potential / first))
         height = float(potential[row])
         # A middling potential is enough only if the row is far from every centre.
-        gap = distances(row)[centres].min(initial=np.inf)
-        if height > ACCEPT * first or height / first + gap / radius >= 1:
+        to_nearest = distances(row)[centres].min(initial=np.inf)
+        if height > ACCEPT * first or height / first + to_nearest / radius >= 1:
             yield row, height
             centres.append(row)
             potential -= height * nearness(row, SQUASH * radius)
@@ -81,8 +84,8 @@ def strengths(rows: Memory, centres: Array, widths: Array) -> Array:
     """How strongly each row fires each rule, shape `(rows, rules)`."""
     mu = []
     for centre, width in zip(centres, widths, strict=True):
-        z = np.nan_to_num((rows.points - centre) / width)
-        differs = z[:, rows.metric.nominal].any(axis=1)
+        z = np.nan_to_num((rows.points - centre) / width)  # 0 where a value is missing
+        differs = z[:, rows.metric.nominal].any(axis=1)  # another nominal value stops the rule
         mu.append(np.exp(-(z**2).sum(axis=1) / 2) * ~differs)
     return np.column_stack(mu)
 
@@ -92,16 +95,17 @@ def gradient(rows: Memory, labels: Array, centres: Array, widths: Array) -> tupl
     mu = strengths(rows, centres, widths)
     is_own = labels == rows.y[:, None]
     own, rival = mu * is_own, mu * ~is_own
-    shortfall = 1 - own.max(axis=1) + rival.max(axis=1)
+    shortfall = 1 - own.max(axis=1) + rival.max(axis=1)  # 1 − μ_c + μ_¬c
     share = shares(rows.weights)
 
     slopes = np.zeros((2, *centres.shape))
     for sign, side in ((-1, own), (1, rival)):
         rule = side.argmax(axis=1)  # only the strongest rule of each side has a slope
         z = np.nan_to_num((rows.points - centres[rule]) / widths[rule])
+        by_mu = sign * share * shortfall  # ∂error/∂μ
         # ∂μ/∂centre = μ z / width, and ∂μ/∂width = μ z² / width
-        by_centre = (sign * share * shortfall * side.max(axis=1))[:, None] * z / widths[rule]
-        np.add.at(slopes[0], rule, by_centre)
+        by_centre = (by_mu * side.max(axis=1))[:, None] * z / widths[rule]
+        np.add.at(slopes[0], rule, by_centre)  # add each row's slope to its rule's
         np.add.at(slopes[1], rule, by_centre * z)
     return float(share @ shortfall**2 / 2), slopes
 
@@ -145,16 +149,19 @@ class ClusterRules(RuleLearner):
                 "Clustering compares every pair of rows in a class, and these are over the limit "
                 f"of {MAX_WORK:,} pairs times columns. Take a sample."
             )
-        memory = Memory.of(training, power=2)
+
+        # Steps 1 to 3.
+        memory = Memory.of(training, power=2)  # the scaled rows, with the Euclidean distance
         found = []
         for c in np.unique(training.y):
             progress.report("Finding clusters", c / len(training.header.classes))
             found += self.centres(memory.only(memory.y == c))
-        first = [row for row, _ in found]
-        labels = training.y[first]
-        centres = memory.metric.scale(training.X.cells[first])
+        centre_rows = [row for row, _ in found]
+        labels = training.y[centre_rows]
+        centres = memory.metric.scale(training.X.cells[centre_rows])
         check_work(centres.size * self.epochs, len(memory.y), "Lower epochs or per_class")
 
+        # Step 4.
         width = self.radius / math.sqrt(8)  # so that the bells multiply to exp(−4 d² / r²)
         widths = np.full(centres.shape, width)
         errors: list[float] = []
@@ -185,18 +192,20 @@ class ClusterRules(RuleLearner):
         self, training: Examples, metric: Metric, labels: Array, centres: Array, widths: Array
     ) -> RuleBase:
         """A rule for each centre, whose terms are its bells in the columns' own units."""
+        # Each rule's term in each column. That of a nominal column is its centre's value.
         terms = np.where(metric.nominal, np.nan_to_num(centres, nan=ANY), ANY).round().astype(int)
         variables = []
         for j in np.flatnonzero(~metric.nominal):
-            name, span = training.X.attributes[j].name, metric.high[j] - metric.low[j]
-            places: dict[Gaussian, int] = {}
+            name = training.X.attributes[j].name
+            span = metric.high[j] - metric.low[j]
+            places: dict[Gaussian, int] = {}  # rules with equal bells share a term
             for i in np.flatnonzero(~np.isnan(centres[:, j]) & (span > 0)):
                 at = metric.low[j] + centres[i, j] * span
                 bell = Gaussian(float(at), float(widths[i, j] * span))
                 terms[i, j] = places.setdefault(bell, len(places))
             unused = Variable.around(name, [0])
             variables.append(Variable(name, named(list(places))) if places else unused)
-        rules = list(map(FuzzyRule, map(premise_of, terms.tolist()), labels.tolist()))
+        rules = [FuzzyRule(premise_of(terms[i].tolist()), int(c)) for i, c in enumerate(labels)]
         self.vocabulary_ = Vocabulary.of(training, variables, lambda column: column.values)
         return self.base(rules, shares(training.class_weights), self.vocabulary_)
 

@@ -7,17 +7,18 @@ Its class and its certainty are not genes, but are worked out as in `grid.py`. T
 rule base, so the rules compete for rows. This is called the Michigan approach.
 
 1. **Start** with random premises.
-2. **Judge.** Classify the training rows. A rule's fitness is the rows that it wins and gets right,
-   less a `penalty` for each that it wins and gets wrong.
+2. **Judge.** Classify the training rows. A row is *won* by the rule whose strength times certainty
+   is highest. A rule's fitness is the rows that it wins and gets right, less a `penalty` for each
+   that it wins and gets wrong.
 3. **Select** pairs of parents, with chances in proportion to their fitness above the least.
 4. **Cross** each pair, by taking each gene from either parent, and **mutate** a few genes.
 5. **Replace** the least fit fifth of the rules by the children, and go back to step 2.
 
 The answer is the generation that got the most rows right.
 
-Our choices: the defaults. A random gene is "don't care" so often that a random premise has about
-two conditions, since a long one fits no row. A pair has one child. A tie goes to the earlier rule
-or generation. Rules that win no training row are dropped from the answer.
+Our choices: the parameters' defaults are ours. A random gene is "don't care" so often that a random
+premise has about two conditions, since a long one fits no row. A pair has one child. A tie goes to
+the earlier rule or generation. Rules that win no training row are dropped from the answer.
 """
 
 from dataclasses import dataclass, replace
@@ -59,11 +60,12 @@ def wins(grid: Grid, rules: list[FuzzyRule], support: Array) -> tuple[Array, Arr
     `support` is each rule's strength times its certainty, shape `(rules, rows)`.
     """
     highest = support.max(axis=0)
-    winner = first_best((support / (highest + TINY)).T)
-    won = grid.weights * (highest > 0)
+    winner = first_best((support / (highest + TINY)).T)  # scaled, or tiny supports would all tie
+    won = grid.weights * (highest > 0)  # a row that fires no rule is won by none
     is_right = np.array([rule.label for rule in rules])[winner] == grid.y
     right = np.bincount(winner, won * is_right, len(rules))
-    return right, np.bincount(winner, won * ~is_right, len(rules))
+    wrong = np.bincount(winner, won * ~is_right, len(rules))
+    return right, wrong
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -86,12 +88,13 @@ class GeneticRules(GridLearner):
     name = "Fuzzy rules by a genetic search"
 
     def _fit(self, training: Examples, trace: Trace | None) -> None:
-        grid, random = self.on_grid(training), generator(self.random_state)
+        grid = self.on_grid(training)
+        random = generator(self.random_state)
         self._check_size(len(grid.y))
-        genes = self.random_genes(grid, self.population, random)
-        rules = [FuzzyRule((), 0)] * self.population
+        genes = self.random_genes(grid, self.population, random)  # step 1
+        rules = [FuzzyRule((), 0)] * self.population  # blank, until they are worked out below
         support = np.zeros((self.population, len(grid.y)))
-        new = np.arange(self.population)
+        new = np.arange(self.population)  # the individuals whose genes have changed
         history: list[float] = []
 
         for generation in range(self.generations + 1):
@@ -102,18 +105,20 @@ class GeneticRules(GridLearner):
                 support[i] = 0
                 support[i, rows] = strength * rules[i].truth
 
-            right, wrong = wins(grid, rules, support)
+            right, wrong = wins(grid, rules, support)  # step 2
             accuracy = right.sum() / grid.weights.sum()
             if accuracy > max(history, default=-1) + TOLERANCE:
                 winners = np.flatnonzero(right + wrong)
                 best = [(rules[i], right[i], wrong[i]) for i in winners]
             history.append(accuracy)
 
+            # Steps 3 to 5.
             fitness = right - self.penalty * wrong
-            new = np.argsort(fitness, kind="stable")[: max(self.population // 5, 1)]
+            least_fit_first = np.argsort(fitness, kind="stable")
+            new = least_fit_first[: max(self.population // 5, 1)]
             genes[new] = self.children(grid, genes, fitness, len(new), random)
 
-        best.sort(key=lambda entry: (entry[0].label, -entry[1]))
+        best.sort(key=lambda entry: (entry[0].label, -entry[1]))  # by class, and most right first
         self.rules_ = replace(grid.base, rules=[rule for rule, _, _ in best])
         if trace:
             narration.generations(trace, self, history, best)
@@ -122,7 +127,7 @@ class GeneticRules(GridLearner):
         """The genes of `n` random premises, shape `(n, variables)`."""
         n_terms = np.array(grid.n_terms)
         terms = (random.random((n, len(n_terms))) * n_terms).astype(int)
-        cares = random.random(terms.shape) < 2 / max(len(n_terms), 3)
+        cares = random.random(terms.shape) < 2 / max(len(n_terms), 3)  # about two genes in each
         return np.where(cares & (n_terms > 1), terms, ANY)
 
     def children(

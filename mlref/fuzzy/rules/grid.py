@@ -13,7 +13,8 @@ and Chi, Yan and Pham (1996) do.
 
 Our choices: the outer terms are shoulders, and a nominal column's terms are its values. A missing
 value meets every condition, and the cell of its row has no condition on that variable. A row that
-fits two terms equally goes to the first. A fuzzy class counts as its strongest.
+fits two terms equally goes to the first. A row that is in several classes counts as in its
+strongest.
 """
 
 import itertools
@@ -64,7 +65,8 @@ def certainty(beta: ArrayLike) -> float:
     best, *others = sorted(shares(beta).tolist(), reverse=True)
     if best - max(others, default=0) < TOLERANCE:
         return 0.0
-    return float(best - sum(others) / max(len(others), 1))
+    mean_of_others = sum(others) / max(len(others), 1)
+    return float(best - mean_of_others)  # as shares, both are already divided by Σ β
 
 
 def premise_of(terms: Sequence[int]) -> Premise:
@@ -76,7 +78,8 @@ class Grid:
     """The training rows on a grid. It judges premises, as `base` would fire them."""
 
     def __init__(self, base: RuleBase, training: Examples) -> None:
-        self.base, self.cells = base, training.X.cells
+        self.base = base
+        self.cells = training.X.cells  # the table's values, not the cells of the grid
         self.y, self.weights = training.y, training.weights
         self.conditions = base.conditions(self.cells)
         self.n_terms = [len(a.labels or ()) for a in base.vocabulary.header.attributes]
@@ -84,9 +87,10 @@ class Grid:
     def occupied(self) -> list[Premise]:
         """The cells that some row fits best."""
         best = []
-        for slots in self.base.vocabulary.fuzzify(self.cells):
-            terms = slots.term[first_best(slots.degree.T), np.arange(len(self.y))]
-            best.append(terms - 1)  # slots number the terms from 1, and a missing value is 0
+        for slots in self.base.vocabulary.fuzzify(self.cells):  # one variable's memberships
+            strongest = first_best(slots.degree.T)  # of the few terms that each row is in
+            terms = slots.term[strongest, np.arange(len(self.y))]
+            best.append(terms - 1)  # slots number the terms from 1; a missing value's 0 becomes ANY
         cells = np.unique(np.column_stack(best), axis=0)
         check_work(cells.size, len(self.y), "Use fewer columns or terms")
         return list(map(premise_of, cells.tolist()))
@@ -124,6 +128,7 @@ class GridLearner(RuleLearner):
         3, "How many terms each other numeric column has.", at_least=2, at_most=MAX_TERMS
     )
 
+    # Makes this learner's kind of rule base, given the rules, the prior and the vocabulary.
     base = staticmethod(partial(RuleBase, t_norm="product", weighted=True, measure="certainty"))
 
     def on_grid(self, training: Examples) -> Grid:

@@ -6,21 +6,21 @@ its terms, a rule's activation is their minimum, and a class's output is its str
 that use the same word share its triangle, so the tuned rules can still be read.
 
 1. **Choose the rules.** Take the cells of a grid that some row fits best. Each concludes the class
-   that fires it most. Keep those of each class whose right firing most exceeds their wrong firing.
+   that fires it most. A rule's *performance* is its activation by the rows of that class, less that
+   by the other rows. Keep the best few rules of each class.
 2. **Pass the error back.** A class's error is its target, 1 or 0, less its output. A rule with the
    activation $o$ has the error $\delta = o (1 - o)$ times that of its class.
 3. **Move one triangle** for each rule: that of its weakest condition. If $\delta > 0$ it widens and
-   moves towards the row, and otherwise it narrows and moves away (below).
+   moves towards the row, and otherwise it narrows and moves away: see `moved_triangle`.
 
 A move is not made if a term would pass its neighbour, or cease to overlap it.
 
-Our choices: the defaults. The moves are averaged over all the rows and made once an epoch, so the
-order of the rows does not matter. The epoch with the fewest training errors is kept, and of those
-the one with the least squared error. A missing value meets every condition. Nominal values are not
-tuned. A fuzzy class counts as its strongest.
+Our choices: the parameters' defaults are ours. The moves are averaged over all the rows and made
+once an epoch, so the order of the rows does not matter. The epoch with the fewest training errors
+is kept, and of those the one with the least squared error. A missing value meets every condition.
+Nominal values are not tuned. A row that is in several classes counts as in its strongest.
 """
 
-from collections import Counter
 from dataclasses import dataclass, replace
 from functools import partial
 from math import inf
@@ -57,15 +57,19 @@ def moved_triangle(corners: Array, widen: float, shift: float) -> Array:
 def corners_of(variable: Variable) -> Array:
     """Each term's foot, peak and other foot. A shoulder counts as a symmetrical triangle."""
     low, *inner, high = variable.terms.values()
-    left, right = (low.c - (low.d - low.c), low.c, low.d), (high.a, high.b, 2 * high.b - high.a)
+    left = low.c - (low.d - low.c), low.c, low.d  # a, b, c and d are a trapezoid's corners
+    right = high.a, high.b, 2 * high.b - high.a
     return np.array([left, *((t.a, t.b, t.d) for t in inner), right])
 
 
 def are_in_order(corners: Array) -> bool:
     """Whether these are triangles, each of which overlaps the next and has not passed it."""
     a, b, c = corners.T
-    rising = (corners, a[1:], b, c[:-1])  # a shoulder has no outer foot
-    return all((np.diff(each) > 0).all() for each in rising) and bool((a[1:] < c[:-1]).all())
+    a, c = a[1:], c[:-1]  # a shoulder has no outer foot
+    are_triangles = (np.diff(corners) > 0).all()
+    none_has_passed = all((np.diff(corner) > 0).all() for corner in (a, b, c))
+    overlap = (a < c).all()  # each term starts before the previous one ends
+    return bool(are_triangles and none_has_passed and overlap)
 
 
 def tuned(variable: Variable, steps: Array) -> Variable:
@@ -115,7 +119,9 @@ class NEFCLASS(RuleLearner):
             errors = targets - outputs
             answers = np.where(outputs.any(axis=1, keepdims=True), shares(outputs), base.prior)
             is_wrong = first_best(answers) != training.y
-            score = round(share @ is_wrong, 12), round(share @ (errors**2).sum(axis=1), 12)
+            error_rate = share @ is_wrong
+            squared_error = share @ (errors**2).sum(axis=1)
+            score = round(error_rate, 12), round(squared_error, 12)  # the second breaks a tie
             if not history or score < min(history):
                 self.rules_ = base
                 self.vocabulary_ = base.vocabulary
@@ -125,29 +131,30 @@ class NEFCLASS(RuleLearner):
             narration.tuning(trace, grid.base, chosen, history)
 
     def best_per_class(self, grid: Grid) -> dict[FuzzyRule, float]:
-        """Step 1: the rules, each with its performance, which is right less wrong firing."""
+        """Step 1: the rules that are kept, each with its performance."""
         performance = {}
         for cell in grid.occupied():
             beta = grid.beta(cell)
             label = int(first_best(shares(beta)))
+            # β_label − (Σ β − β_label): its own class's activation, less the others'
             performance[FuzzyRule(cell, label)] = round(2 * beta[label] - beta.sum(), 9)
-        taken: Counter[int] = Counter()
-        chosen = {}
-        for rule in sorted(performance, key=lambda rule: (rule.label, -performance[rule])):
-            taken[rule.label] += 1
-            if taken[rule.label] <= self.per_class:
-                chosen[rule] = performance[rule]
-        return chosen
+        best_first = sorted(performance, key=lambda rule: -performance[rule])
+        chosen = []
+        for label in sorted({rule.label for rule in performance}):
+            chosen += [rule for rule in best_first if rule.label == label][: self.per_class]
+        return {rule: performance[rule] for rule in chosen}
 
     def after_epoch(self, base: RuleBase, cells: Array, errors: Array) -> RuleBase:
         """Steps 2 and 3, given each row's error in each class, times its share of the rows."""
-        vocabulary, conditions = base.vocabulary, base.conditions(cells)
-        varying = {v: x for v, x in vocabulary.variables.items() if len(x.terms) > 1}
-        peaks = {v: corners_of(x)[:, 1] for v, x in varying.items()}
-        steps = {v: np.zeros((len(peaks[v]), 2)) for v in peaks}
+        vocabulary = base.vocabulary
+        conditions = base.conditions(cells)
+        variables = dict(vocabulary.variables)  # the numeric ones, by their numbers v
+        peaks = {v: corners_of(each)[:, 1] for v, each in variables.items() if len(each.terms) > 1}
+        steps = {v: np.zeros((len(peaks[v]), 2)) for v in peaks}  # each term's (widen, shift)
         for rule in (rule for rule in base.rules if rule.conditions):
             rows, degrees = conditions.met(rule.conditions)
-            o, weakest = degrees.min(axis=0), first_best(-degrees.T)
+            o = degrees.min(axis=0)  # the rule's activation by each of those rows
+            weakest = first_best(-degrees.T)  # and the condition that gave that minimum
             delta = o * (1 - o) * errors[rows, rule.label]
             for i in np.unique(weakest):
                 v, (term,) = rule.conditions[i]
@@ -156,6 +163,6 @@ class NEFCLASS(RuleLearner):
                     side = (x > peaks[v][term]) * 1 - (x < peaks[v][term])  # sgn(x − b)
                     blamed = delta * (weakest == i)
                     steps[v][term] += blamed.sum(), blamed @ side
-        variables = dict(vocabulary.variables)
-        variables |= {v: tuned(x, self.rate * steps[v]) for v, x in varying.items()}
+        for v in steps:
+            variables[v] = tuned(variables[v], self.rate * steps[v])
         return replace(base, vocabulary=replace(vocabulary, variables=variables))
