@@ -11,7 +11,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from mlref.backend import Array
+from mlref.backend import Array, one_upload
 from mlref.data import Examples, Table, examples
 from mlref.data.header import NO_CLASS
 from mlref.data.validation import checked_weights, warned_of_identifiers
@@ -56,7 +56,8 @@ class Classifier(Estimator):
             y: The class of each row. Rows whose class is missing are not learned from.
             sample_weight: How many cases each row stands for. It replaces a `Table`'s own weights.
         """
-        return self.fit_examples(warned_of_identifiers(examples(X, y, sample_weight)))
+        with one_upload():
+            return self.fit_examples(warned_of_identifiers(examples(X, y, sample_weight)))
 
     def fit_examples(self, training: Examples, trace: Trace | None = None) -> Self:
         """Learn from examples that are already encoded, as one learner inside another does."""
@@ -95,7 +96,7 @@ class Classifier(Estimator):
 
     def predict_proba(self, X: Any) -> Array:
         """The probability of each class for each row, in the order of `classes_`."""
-        return self._probabilities(self._cells(X)).take(self.header_.class_order, axis=1)
+        return self._probabilities_of(X).take(self.header_.class_order, axis=1)
 
     def predict(self, X: Any) -> Array:
         """The most probable class of each row. A tie goes to the class declared first."""
@@ -103,14 +104,18 @@ class Classifier(Estimator):
 
     def predict_with_proba(self, X: Any) -> tuple[Array, Array]:
         """`predict` and `predict_proba` together, in the time of one."""
-        probabilities, header = self._probabilities(self._cells(X)), self.header_
+        probabilities, header = self._probabilities_of(X), self.header_
         predicted = header.classes.take(self._decide(probabilities))
         return predicted, probabilities[:, header.class_order]
+
+    def _probabilities_of(self, X: Any) -> Array:
+        with one_upload():
+            return self._probabilities(self._cells(X))
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The accuracy: the share of rows predicted rightly, among those whose class is known."""
         truth = self.fitted_header().class_numbers(y)
-        predicted = self._decide(self._probabilities(self._cells(X)))
+        predicted = self._decide(self._probabilities_of(X))
         if len(truth) != len(predicted):
             raise InputError(f"X has {len(predicted)} rows, but y has {len(truth)} values.")
         given = X.weights if sample_weight is None and isinstance(X, Table) else sample_weight

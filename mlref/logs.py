@@ -1,11 +1,9 @@
 """Probabilities as logarithms, in which a product of hundreds of them does not round to 0."""
 
-import math
-
 import numpy as np
 
 from mlref.backend import Array, ArrayLike, array_namespace
-from mlref.kernels.counting import of_each_count
+from mlref.kernels.gamma import ln_gamma
 
 LOWEST = -1e300
 """Stands in for the logarithm of 0 where it is subtracted, since −∞ − (−∞) is undefined."""
@@ -41,11 +39,6 @@ def softmax(scores: ArrayLike, axis: int = 0) -> Array:
     powers = xp.exp(logs - logs.max(axis=axis, keepdims=True))  # scaled so that the largest is 1
     powers /= powers.sum(axis=axis, keepdims=True)
     return powers
-
-
-def ln_gamma(x: ArrayLike) -> Array:
-    """ln Γ(x), for x above 0. The gamma function extends factorials to fractions."""
-    return of_each_count(math.lgamma, x)
 
 
 def ln_factorial(n: Array | int) -> Array:

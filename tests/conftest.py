@@ -23,6 +23,7 @@ def stand_in(monkeypatch):
     """The strict stand-in, installed in cupy's place."""
     monkeypatch.setitem(sys.modules, "cupy", standin.module)
     standin.traffic.clear()
+    standin.uploads.clear()
     return standin
 
 

@@ -1,22 +1,21 @@
 """A strict stand-in for cupy, for machines without a GPU. Its results are never GPU results.
 
 Its arrays refuse to mix with host arrays, it offers only names that cupy offers, and it counts
-what would cross to or from a device, or wait for one, in `traffic`.
+what would cross to or from a device, or wait for one, in `traffic`. `uploads` has their bytes.
 """
 
 import operator
 from collections import Counter
-from types import ModuleType
+from types import ModuleType, SimpleNamespace
 
 import numpy as np
 
 FUNCTIONS = [
     "arange", "argsort", "ascontiguousarray", "atleast_2d", "bincount", "broadcast_to",
     "concatenate", "count_nonzero", "empty", "empty_like", "exp", "flatnonzero", "fmax",
-    "frexp", "full", "isnan", "ldexp", "log", "log2", "maximum", "moveaxis", "negative", "ones",
-    "right_shift",
-    "searchsorted", "stack", "subtract", "take_along_axis", "unique", "where", "zeros",
-    "zeros_like",
+    "frexp", "full", "isinf", "isnan", "ldexp", "log", "log2", "maximum", "moveaxis", "negative",
+    "ones", "right_shift", "searchsorted", "stack", "subtract", "take_along_axis", "unique",
+    "where", "zeros", "zeros_like",
 ]  # fmt: skip
 METHODS = [
     "all", "any", "argmax", "argsort", "astype", "clip", "copy", "cumsum", "max", "min", "nonzero",
@@ -26,7 +25,7 @@ METHODS = [
 WAITS = {"bincount", "flatnonzero", "nonzero", "repeat", "unique"}
 TAKE_LISTS = {"concatenate", "stack"}
 
-traffic = Counter()
+traffic, uploads = Counter(), []
 
 
 class ndarray:
@@ -109,6 +108,7 @@ def _asarray(values, dtype=None):
         return ndarray(np.asarray(values._array, dtype=dtype))
     traffic["to device"] += 1
     array = np.array(values, dtype=dtype)
+    uploads.append(array.nbytes)
     if array.dtype.kind not in "biuf":
         raise TypeError("A device holds numbers only.")
     return ndarray(array)
@@ -133,7 +133,7 @@ for _name in [
 ]:
     for _form in (f"__{_name}__", f"__r{_name}__", f"__i{_name}__"):
         setattr(ndarray, _form, _strict(getattr(np.ndarray, _form)))
-for _name in ["lt", "le", "gt", "ge", "eq", "ne", "neg", "invert"]:
+for _name in ["lt", "le", "gt", "ge", "eq", "ne", "neg", "invert", "abs"]:
     setattr(ndarray, f"__{_name}__", _strict(getattr(operator, _name)))
 
 module = ModuleType("cupy")
@@ -141,6 +141,13 @@ module.ndarray, module.asarray, module.inf = ndarray, _asarray, np.inf
 for _name in [*FUNCTIONS, "add", "minimum"]:
     setattr(module, _name, _strict(getattr(np, _name), _name))
 module.add.reduceat = _strict(np.add.reduceat)
+module.cuda = SimpleNamespace(
+    runtime=SimpleNamespace(memGetInfo=lambda: (80 * 2**30, 80 * 2**30)),
+    memory=SimpleNamespace(OutOfMemoryError=type("OutOfMemoryError", (MemoryError,), {})),
+)
+module.get_default_memory_pool = lambda: SimpleNamespace(
+    get_limit=int, used_bytes=int, free_bytes=int
+)
 module.add.at = _strict(np.add.at)
 
 

@@ -10,8 +10,10 @@ import pytest
 
 import mlref
 from mlref import criteria, estimates, networks
+from mlref.backend import has_infinity, one_upload, to_device
 from mlref.cli.models import make_model
 from mlref.evaluation import cross_validate
+from mlref.kernels.blocks import block_size
 from mlref.kernels.counting import running_totals
 from mlref.pruning import ErrorBased
 from mlref.trees import C45, CART, ID3
@@ -145,6 +147,41 @@ def test_a_bayes_classifiers_traffic_does_not_grow_with_rows(stand_in, model):
         return traffic_of(stand_in, lambda: make_model(model, {}).fit(X, y).predict(X))[0]
 
     assert 0 < traffic(50_000) <= 1.5 * traffic(500)
+
+
+@pytest.mark.parametrize("model", ["naive-bayes", "c45"])
+def test_an_array_is_uploaded_once_a_call_and_checked_there(stand_in, model):
+    X = np.random.default_rng(0).normal(size=(3000, 40))
+    model, y = make_model(model, {}), X[:, 0] > 0
+    with mlref.use_backend("cupy"):
+        for call in (partial(model.fit, X, y), partial(model.predict, X)):
+            stand_in.uploads.clear()
+            call()
+            assert stand_in.uploads[0] == X.nbytes > 5 * sum(stand_in.uploads[1:])
+        X[7, 2] = np.inf
+        for call in (partial(model.predict, X), partial(model.fit, X, y)):
+            with pytest.raises(mlref.InputError, match="holds inf"):
+                call()
+
+
+def test_only_rows_of_the_checked_table_are_found_on_the_device(stand_in):
+    X = np.arange(40.0).reshape(10, 4)
+    with mlref.use_backend("cupy"), one_upload():
+        assert not has_infinity(X[2:8])
+        for part in (X[3:6], X[:4], X[6:], X[2:8, 1:], X[2:8, :3], X[2:8:2], X[3], X[2:8].T):
+            assert to_device(part).get().tolist() == part.tolist()
+    assert stand_in.traffic["to device"] == 8
+
+
+def test_blocks_fit_the_free_memory_and_running_out_is_explained(stand_in, monkeypatch):
+    cuda, sizes = stand_in.module.cuda, []
+    for gigabytes in (80, 8, 1):
+        monkeypatch.setattr(cuda.runtime, "memGetInfo", lambda free=gigabytes << 30: (free, free))
+        with mlref.use_backend("cupy"):
+            sizes.append(block_size())
+    assert sizes == [2**25, 2**23, 2**20]
+    with pytest.raises(mlref.InputError, match="too little memory"), mlref.use_backend("cupy"):
+        raise cuda.memory.OutOfMemoryError("Out of memory allocating 9 bytes.")
 
 
 @pytest.mark.parametrize("learn", [networks.hill_climb, networks.pc, networks.ges])

@@ -9,8 +9,8 @@ import numpy as np
 from mlref.backend import Array
 from mlref.bayes.learner import BayesLearner, posterior, ruled_out
 from mlref.data import Attribute, Header, Table
+from mlref.data.table import value_text
 from mlref.estimates import first_best, shares
-from mlref.induction.node import value_text
 from mlref.logs import log
 from mlref.networks import Graph, Network
 from mlref.networks.cases import cases_for

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mlref.backend import Array, to_host
+from mlref.backend import Array, has_infinity, to_host
 from mlref.data.dates import EPOCH, from_date, is_date
 from mlref.data.interpret import Interpreter, without_missing
 from mlref.data.labels import label_text
@@ -117,7 +117,7 @@ def ready_table(X: Any) -> Table | None:
         return None
     cells = X.astype(float, copy=False)
     cells = np.asarray(cells.filled(np.nan) if hasattr(cells, "filled") else cells)  # masked
-    if np.isinf(cells).any():
+    if has_infinity(cells):
         return None  # the slow way says where
     return Table(tuple(Attribute(f"x{j}") for j in range(X.shape[1])), cells, named=False)
 

@@ -67,6 +67,9 @@ class InsideTree(Exportable, Classifier):
             block = to_device(cells[some])
             ends = descent.ends(Entries.at_root(block), block)
             node, row, share = map(to_host, (ends.node, ends.row, ends.weights))
-            order = np.lexsort((node, -share.round(12), row))
-            nodes[some] = node[order[np.unique(row[order], return_index=True)[1]]]
+            if len(row) > len(block):  # some rows were shared out
+                order = np.lexsort((node, -share.round(12), row))
+                largest = order[np.unique(row[order], return_index=True)[1]]
+                node, row = node[largest], row[largest]
+            nodes[some][row] = node
         return nodes

@@ -10,9 +10,10 @@ import numpy as np
 from mlref.backend import Array, to_device, to_host
 from mlref.criteria import ENTROPY, GINI, Impurity, impurity_decrease
 from mlref.data import Attribute, Header
+from mlref.data.table import value_text
 from mlref.estimates import first_best
 from mlref.induction.growth import Candidates, Descent, Level, Offer
-from mlref.induction.node import Node, conditions, value_text
+from mlref.induction.node import Node, conditions
 from mlref.induction.rules import Choice, Reasons, any_reason
 from mlref.induction.tree import NodeTests, Tree
 from mlref.kernels.cuts import Cuts

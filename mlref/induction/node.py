@@ -9,7 +9,7 @@ import numpy as np
 
 from mlref.backend import Array
 from mlref.data import Attribute, Header
-from mlref.data.dates import to_date
+from mlref.data.table import value_text
 from mlref.estimates import TOLERANCE
 from mlref.induction.tree import Tree
 from mlref.kernels.entries import LEAF
@@ -125,27 +125,6 @@ def conditions(attribute: Attribute, threshold: float | None, subsets: Any) -> l
     return [
         f"= {group[0]}" if len(group) == 1 else f"in {{{', '.join(group)}}}" for group in groups
     ]
-
-
-def value_text(attribute: Attribute, value: float) -> str:
-    """A number or a date, in the fewest characters that do not misstate it.
-
-    Examples:
-        >>> [value_text(Attribute("x"), x) for x in (75.0, 0.1 + 0.2, 1e-9, 16777217.0)]
-        ['75', '0.3', '1e-09', '16777217']
-    """
-    if attribute.is_date:
-        moment = to_date(value).isoformat(" ").removesuffix(" 00:00:00")
-        return moment.removeprefix("1970-01-01 ")  # a time alone is kept as one on this day
-    # Past 15 digits there is only the noise of binary fractions, unless the number is that large.
-    return f"{value:.15g}" if abs(value) < 1e9 else repr(value).removesuffix(".0")
-
-
-def cell_text(attribute: Attribute, cell: float) -> str:
-    """A stored cell as it was typed. A missing value is a question mark."""
-    if math.isnan(cell):
-        return "?"
-    return value_text(attribute, cell) if attribute.labels is None else attribute.labels[int(cell)]
 
 
 def n_branches(tree: Tree, header: Header) -> Array:

@@ -119,9 +119,9 @@ class Tree:
         """Where each branch of each inner node leads, or `NOWHERE` if it is empty."""
         return find_child(self.first_child[nodes], self.n_children[nodes], self.branch, branches)
 
-    def levels(self) -> Iterator[Array]:
-        """The nodes at each depth, from the roots down."""
-        nodes = self.roots
+    def levels(self, tops: Array | None = None) -> Iterator[Array]:
+        """The nodes at each depth, from the roots down, or from some other nodes."""
+        nodes = self.roots if tops is None else tops
         while len(nodes):
             yield nodes
             nodes = self.children(nodes)

@@ -4,14 +4,20 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from mlref.backend import Array, backend_in_use, to_device, to_host
+from mlref.backend import Array, backend_in_use, free_on_device, to_device, to_host
 
 CPU_BLOCK, GPU_BLOCK = 2**15, 2**25
+
+_BYTES_A_CELL = 1024
+"""A GPU keeps this much free for each cell of a block, which is four times what a sweep takes."""
 
 
 def block_size() -> int:
     """How many cells to work on at once: what a CPU's cache holds, or what keeps a GPU busy."""
-    return CPU_BLOCK if backend_in_use() is np else GPU_BLOCK
+    if backend_in_use() is np:
+        return CPU_BLOCK
+    room = max(free_on_device() // _BYTES_A_CELL, CPU_BLOCK)
+    return min(GPU_BLOCK, 1 << room.bit_length() - 1)
 
 
 def stretches(items: int, step: int) -> Iterator[slice]:

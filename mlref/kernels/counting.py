@@ -5,16 +5,14 @@ do for one.
 """
 
 import math
-from collections.abc import Callable, Sequence
-from functools import cached_property, lru_cache
+from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from mlref.backend import Array, ArrayLike, array_namespace
-
-_TABULATED = 2**15
-"""A function of the whole numbers up to this is looked up in a table."""
+from mlref.backend import Array, array_namespace
+from mlref.kernels.blocks import block_size
 
 _SIGN = np.int64(-(2**63))
 
@@ -99,26 +97,6 @@ def renumber(keys: Array, limit: int) -> tuple[Array, Array]:
     return present.nonzero()[0], (present.cumsum() - 1).take(keys)
 
 
-def of_each_count(function: Callable[[float], float], counts: ArrayLike) -> Array:
-    """`function` of each of some counts, on the host. Counts repeat, so it is seldom called.
-
-    Examples:
-        >>> of_each_count(math.sqrt, [[4, 9], [4, 0.25]]).tolist()
-        [[2.0, 3.0], [2.0, 0.5]]
-    """
-    counts = np.asarray(counts)
-    whole = np.fmin(np.fmax(counts, 1), _TABULATED).astype(np.intp)
-    if not np.count_nonzero(whole != counts):
-        return _table_of(function).take(whole - 1)
-    distinct = np.unique(counts)
-    return np.array([*map(function, distinct.tolist())]).take(distinct.searchsorted(counts))
-
-
-@lru_cache
-def _table_of(function: Callable[[float], float]) -> Array:
-    return np.array([*map(function, range(1, _TABULATED + 1))])
-
-
 def wide_enough(limit: int) -> type[np.signedinteger[Any]]:
     """The type for integers below `limit`. Those of 32 bits are sorted twice as fast."""
     return np.int32 if limit <= 2**31 else np.int64
@@ -186,9 +164,14 @@ def last_at_most(values: Array, low: Array, high: Array, target: Array) -> Array
     """
     xp = array_namespace(values)
     widest = int((high - low).max()) if len(low) else 0
-    for bit in reversed(range(widest.bit_length())):
-        probe = xp.minimum(low + 2**bit, high)
-        low = xp.where(values.take(probe) <= target, probe, low)
+    # The fewer the searches, the more places each tries at once, since a round has a fixed cost.
+    bits = min(max(block_size() // (16 * len(low) + 1), 2).bit_length() - 1, 10)
+    for bit in reversed(range(0, widest.bit_length(), bits)):
+        step = 2**bit
+        probe = xp.minimum(
+            low + xp.arange(step, min(step << bits, widest + 1), step)[:, None], high
+        )
+        low = xp.minimum(low + (values.take(probe) <= target).sum(axis=0) * step, high)
     return low
 
 
@@ -238,6 +221,14 @@ class Segments:
         totals = integers.cumsum(axis=-1)
         return self.xp.subtract(self.spread(totals.take(self.lasts, axis=-1)), totals, out=totals)
 
+    def counted_from_each_end(self) -> Array:
+        """For each item, how many of its segment there are up to and including it, and after it."""
+        counts = self.spread(self.xp.stack([1.0 - self.starts, self.lasts]))
+        place = self.xp.arange(float(counts.shape[1]))
+        counts[0] += place
+        counts[1] -= place
+        return counts
+
     def steps(self, totals: Array, before: Array | int = 0) -> Array:
         """How much each item changes a total that stood at `before` when its segment began."""
         steps = self.xp.empty_like(totals)
@@ -246,7 +237,10 @@ class Segments:
         return steps
 
     def first_lowest(self, values: Array, tolerance: Array) -> Array:
-        """In each row and segment, the first value that ties with the lowest, as a flat index."""
+        """In each row and segment, the first value that ties with the lowest, as a flat index.
+
+        No value may be negative, except by rounding.
+        """
         xp = self.xp
         starts = xp.arange(0, values.size, values.shape[1])[:, None] + self.starts
         if xp is np:
@@ -262,10 +256,13 @@ class Segments:
         So few take part: first a sample of the values, and then those that are as low as its least.
         """
         xp, others = self.xp, starts.ravel()[1:]
+        lowest = xp.full(starts.shape, np.inf)
 
-        def lowest_of(places: Array) -> Array:
+        def lower_by(places: Array) -> None:
             segment = xp.searchsorted(others, places, side="right")
-            return minimum_by_group(segment, starts.size, values.take(places)).reshape(starts.shape)
+            bits = abs(values.take(places)).view(np.uint64)  # in the same order, and not rounded
+            xp.minimum.at(lowest.ravel().view(np.uint64), segment, bits)
 
-        so_far = lowest_of(xp.arange(0, values.size, math.isqrt(values.size // starts.size) + 1))
-        return lowest_of((values <= self.spread(so_far)).ravel().nonzero()[0])
+        lower_by(xp.arange(0, values.size, math.isqrt(values.size // starts.size) + 1))
+        lower_by((values <= self.spread(lowest)).ravel().nonzero()[0])
+        return lowest

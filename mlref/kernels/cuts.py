@@ -50,7 +50,8 @@ class Cuts(Counted):
         """Join the best cuts of all the blocks of a search."""
         xp = array_namespace(group.weight)
         blocks, found = zip(*search(None), strict=True)
-        below, above, n, low, high = (xp.concatenate(f, axis=-2) for f in zip(*found, strict=True))
+        joined = (xp.concatenate(parts, axis=-2) for parts in zip(*found, strict=True))
+        below, above, n, low, high = found[0] if len(found) == 1 else joined
         counts = xp.stack([below * (n > 0), above + below * (n == 0)], axis=1)  # no cut, no split
         return cls(
             columns=np.concatenate(blocks),
@@ -64,9 +65,9 @@ class Cuts(Counted):
         )
 
     def _at(self, won: Won) -> tuple[Array, Array, Array]:
-        at = to_device(won.rows), to_device(won.places)
+        at = to_device(won.places * len(self.low) + won.rows)
         attributes = self.group.attributes_at(won.nodes, self.columns[won.places])
-        return to_device(attributes), self.low[at], self.high[at]
+        return to_device(attributes), self.low.T.take(at), self.high.T.take(at)
 
     def midpoints(self, won: Won) -> Array:
         """For each node that these columns won, the number halfway across its cut."""
@@ -131,7 +132,7 @@ def _search(group: Group, rules: CutRules, watch: Watcher | None) -> Iterator[tu
         tables = rank_tables(group, columns)
         yield columns, best_in_tables(tables, group.weight, rules, columns, watch, most)
     if len(swept):
-        sweep = sweep_for(group, rules, data.has_missing[swept].any())
+        sweep = sweep_for(group, rules, bool(data.has_missing[swept].any()))
         for columns in (swept[block] for block in stretches(len(swept), step)):
             yield columns, sweep.best_cuts(columns, watch)
 
@@ -144,7 +145,12 @@ def rank_tables(group: Group, columns: Array) -> Array:
 
 
 def best_in_tables(
-    tables: Array, weight: Array, rules: CutRules, columns: Array, watch: Watcher | None, most: int | None = None
+    tables: Array,
+    weight: Array,
+    rules: CutRules,
+    columns: Array,
+    watch: Watcher | None,
+    most: int | None = None,
 ) -> Best:
     """Try a cut after each value, in tables such as `rank_tables` gives.
 
@@ -164,7 +170,9 @@ def best_in_tables(
     remaining = total(left, term(below).sum(axis=0)) + total(right, term(above).sum(axis=0))
 
     present = table.sum(axis=0) > 0
-    admissible = present & (xp.minimum(left, right) > xp.maximum(rules.too_light(known.T + 0.0).T, 0))
+    admissible = present & (
+        xp.minimum(left, right) > xp.maximum(rules.too_light(known.T + 0.0).T, 0)
+    )
     remaining = xp.where(admissible, remaining / weight, np.inf)
     best = (remaining <= remaining.min(axis=0) + rules.tolerance).argmax(axis=0)
     if watch:

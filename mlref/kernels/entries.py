@@ -4,7 +4,7 @@ An *entry* says that a row is at a node with some weight. A row whose value for 
 goes down every branch with a part of its weight, and so becomes several entries.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -74,6 +74,11 @@ class Entries:
     def moved(self, node: Array) -> "Entries":
         """The same rows and weights at other nodes."""
         return Entries(node, self.row, self.weight)
+
+    def handed(self, over: Callable[[Array], Array]) -> "Entries":
+        """The same entries on the other side, by `to_host` or `to_device`."""
+        weight = None if self.weight is None else over(self.weight)
+        return Entries(over(self.node), over(self.row), weight)
 
     def weighing(self, weight: Array) -> "Entries":
         """The same rows at the same nodes, with other weights."""

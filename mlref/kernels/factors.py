@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mlref.backend import Array, array_namespace, to_device, to_host
-from mlref.kernels.blocks import block_size, keep_freed_memory, portions, stretches
+from mlref.kernels.blocks import CPU_BLOCK, block_size, keep_freed_memory, stretches
 from mlref.kernels.counting import count
 
 
@@ -107,7 +107,8 @@ def by_portions(answer: Callable[[Array], Array], cells: Array, n_classes: int) 
         [[1.0, 1.0]]
     """
     answers = np.empty((n_classes, len(cells))).T
-    for rows in portions(len(cells), cells.shape[1] + n_classes):
+    at_once = max(32 * CPU_BLOCK, block_size())  # a GPU would spend its time starting small ones
+    for rows in stretches(len(cells), at_once // (cells.shape[1] + n_classes)):
         answers[rows] = answer(cells[rows])
     return answers
 
@@ -201,7 +202,8 @@ def _centred_blocks(
     for rows, block in _blocks(cells, columns, width):
         xp = array_namespace(block)
         if centres is None:
-            centres = to_device(centre[None]).repeat(len(block), axis=0)
+            centres = to_device(centre[None])
+            centres = centres.repeat(len(block), axis=0) if xp is np else centres
         x = block - centres[: len(block)]
         if (missing := xp.isnan(x)).any():
             yield rows, xp.where(missing, 0.0, x), (~missing).astype(float)

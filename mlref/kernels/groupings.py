@@ -9,7 +9,6 @@ from mlref.backend import Array, array_namespace, to_host
 from mlref.kernels.blocks import block_size, stretches
 from mlref.kernels.counting import Segments, ranges, sort_with_order
 
-
 Merit = Callable[[Array], Array]
 """Scores tables of shape `(..., 2, classes)`."""
 
@@ -77,7 +76,7 @@ def best_cut_of_orders(
         in_order = steps.take(order, axis=1)
         sides = [by_table.running_sum(in_order), by_table.remaining_sum(in_order)]
         merits = merit((xp.stack(sides, axis=1) * step).T)
-        cut = by_table.first_lowest(-merits[None], xp.full(1, tolerance))[0]
+        cut = by_table.first_lowest(merits.max() - merits[None], xp.full(1, tolerance))[0]
         is_better = merits.take(cut) > highest + tolerance
         highest = xp.where(is_better, merits.take(cut), highest)
         goes_left = xp.arange(len(left)) <= by_table.spread(cut)

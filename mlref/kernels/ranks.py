@@ -9,7 +9,7 @@ import numpy as np
 
 from mlref.backend import Array, array_namespace, to_device, to_host
 from mlref.kernels.blocks import block_size
-from mlref.kernels.counting import last_at_most
+from mlref.kernels.counting import last_at_most, sort_with_order
 from mlref.kernels.entries import Entries
 
 MISSING = 0
@@ -45,7 +45,13 @@ class Ranks:
         """Fill in the codes of some numeric columns, and give their distinct values in order."""
         xp = array_namespace(cells)
         values = xp.ascontiguousarray(xp.fmax(cells.T[to_device(columns)], -np.inf))
-        order = values.argsort(axis=1) + xp.arange(len(columns))[:, None] * len(cells)
+        if xp is np:
+            order = values.argsort(axis=1) + np.arange(len(columns))[:, None] * len(cells)
+        else:  # two flat sorts, by value and then by column, are quicker than one of rows
+            order = values.ravel().argsort()
+            order = order[
+                sort_with_order(order // len(cells), len(columns))[1].reshape(values.shape)
+            ]
         rising = values.take(order)
         # Sorting mixes up 0.0 and -0.0. Weka prints whichever came first, and so do we.
         zero = xp.take_along_axis(values, (values == 0).argmax(axis=1)[:, None], axis=1)

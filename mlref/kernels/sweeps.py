@@ -230,10 +230,6 @@ class _Stretches(Segments):
         counts[self.of_class, :, self.node] = self.sum(weight).T
         return counts
 
-    def changes(self, moved: Array, unmoved: Array, at_first: Array) -> tuple[Array, Array]:
-        """How each move changes its class's term on the left and on the right, given the terms."""
-        return self.steps(moved), self.steps(unmoved, before=at_first)
-
 
 class ByChanges(_Weighted):
     """Sweeps by adding up how each move changes one term, which takes a second sort, by class."""
@@ -254,11 +250,11 @@ class ByChanges(_Weighted):
         by_class = by_stretch.order(self.classes.take(entry))
         weight = weight.take(by_class)
         sums = by_stretch.running_sum, by_stretch.remaining_sum, by_stretch.sum
-        gained, lost = by_stretch.changes(*(self._term(_floats(of(weight))) for of in sums))
+        moved, unmoved, whole = (self._term(_floats(of(weight))) for of in sums)
         change = xp.empty(rank.shape, dtype=np.int64)
-        change.ravel()[by_class] = gained
+        change.ravel()[by_class] = by_stretch.steps(moved)
         remaining = self.rules.impurity.total(left, _floats(by_node.running_sum(change)))
-        change.ravel()[by_class] = -lost
+        change.ravel()[by_class] = -by_stretch.steps(unmoved, before=whole)
         remaining += self.rules.impurity.total(right, _floats(by_node.remaining_sum(change)))
 
         known = by_stretch.class_counts(weight) * self.unit
@@ -284,47 +280,45 @@ class ByKnownChanges(Sweep):
         super().__init__(group, rules)
         xp, by_node, total = self.xp, self.by_node, rules.impurity.total
         self.by_stretch = by_stretch = _Stretches(group)
-        self.known, number = by_stretch.counts.astype(float), xp.arange(1.0, len(group.entries) + 1)
+        self.known = by_stretch.counts.astype(float)
 
         self.class_bits = (self.data.n_classes - 1).bit_length()
         key = group.entries.node << (self.rank_bits + self.class_bits) | group.classes
         self.key = key.astype(wide_enough(self.limit << self.class_bits))
 
-        # In order of value: the weights of the two sides of each place.
-        left = number - by_node.spread(by_node.starts)
-        right = by_node.spread(group.weight) - left
+        # In order of value: the weights on the left and on the right of each place.
+        sides = by_node.counted_from_each_end()
         least = xp.maximum(rules.too_light(self.known.T), 0)
-        self.fills_both = xp.minimum(left, right) > by_node.spread(least)
-        scale = by_node.spread(self.scale)
-        left, right = left * scale, right * scale
-        self.base = total(left, 0.0) + total(right, 0.0)
+        self.fills_both = sides.min(axis=0) > by_node.spread(least)
+        sides = sides * by_node.spread(self.scale)
+        bases = total(sides, 0.0)
+        self.base = bases.sum(axis=0)
 
-        # In order of class: what each move changes.
-        scale = by_stretch.spread(self.scale.take(by_stretch.node))
-        moved = number - by_stretch.spread(by_stretch.starts)
-        unmoved = by_stretch.spread(by_stretch.sizes) - moved
-        whole = self._term(self.known * self.scale)
-        at_first = whole[by_stretch.of_class, by_stretch.node]
-        terms = self._term(moved * scale), self._term(unmoved * scale)
-        gained, lost = by_stretch.changes(*terms, at_first)
-        gained, lost = (xp.concatenate([change[:1], change]) for change in (gained, lost))
+        # In order of class: how each move changes a term on each side. Moves count from 1.
+        moved = by_stretch.counted_from_each_end() * by_stretch.spread(self.scale[by_stretch.node])
+        terms = self._term(moved)
+        whole = terms[0].take(by_stretch.lasts)
+        change = by_stretch.steps(terms)
+        change[1][by_stretch.starts] -= whole
+        change = xp.concatenate([change[:, :1], change], axis=1)
 
         # The counters of `_moves`, and how many entries come before each stretch.
-        self._bits, sizes = len(number).bit_length(), by_stretch.counts.ravel()
+        self._bits, sizes = len(group.entries).bit_length(), by_stretch.counts.ravel()
         self._field = xp.arange(len(self.known), dtype=np.int64)[:, None, None] * self._bits
         before = (sizes.cumsum() - sizes).reshape(len(self.known), 1, -1)
         self._before, self._counters_at_first = before + 0.0, (before[..., :1] << self._field).sum()
 
         # One sum runs on through all the nodes, so it jumps at each to what that node starts with.
-        starts_with = whole.sum(axis=0)
+        starts_with = xp.zeros(len(self.size), dtype=np.int64)
+        xp.add.at(starts_with.view(np.uint64), by_stretch.node, whole.view(np.uint64))
         drop = xp.zeros_like(starts_with)
         drop[1:] -= starts_with[:-1]
         slope, *others = _slopes(total)
         if not others:  # as with entropy, so that one sum serves both sides
-            self.sums = [(gained + lost, drop + starts_with, slope / _ONE)]
+            self.sums = [(change.sum(axis=0), drop + starts_with, slope / _ONE)]
         else:
-            slopes = [(total(n, n) - total(n, 0.0)) / xp.maximum(n * _ONE, 1) for n in (left, right)]
-            self.sums = [(gained, drop, slopes[0]), (lost, starts_with, slopes[1])]
+            slopes = (total(sides, sides) - bases) / xp.maximum(sides * _ONE, 1)
+            self.sums = list(zip(change, (drop, starts_with), slopes, strict=True))
 
     def best_cuts(self, columns: Array, watch: Watcher | None) -> Best:
         """See `Sweep.best_cuts`."""

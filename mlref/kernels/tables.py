@@ -194,6 +194,9 @@ class Scoreboard:
 
     def enter(self, counted: Counted, score: Any) -> None:
         """Write down the named tuple of figures that some tables scored. It may hold another."""
+        if counted.nodes is None and counted.columns.tolist() == list(range(self._shape[0])):
+            self.scores = score  # they are all there at once
+            return
         if self.scores is None:
             self.scores = self._blank(score)
         self._write(self.scores, counted._where, score)

@@ -52,7 +52,8 @@ class TrainingSet:
         self.numeric, nominal = np.flatnonzero(self.is_numeric), np.flatnonzero(~self.is_numeric)
         self.nominal = nominal[np.argsort(-self._n_labels[nominal], kind="stable")]
 
-        self.cells = to_device(array_namespace(cells).ascontiguousarray(cells))
+        self._given = array_namespace(cells).ascontiguousarray(cells), classes
+        self.cells = to_device(self._given[0])
         self.classes = to_device(classes)
         self.weights = None if weights is None else to_device(weights)
         self.has_missing = to_host(array_namespace(self.cells).isnan(self.cells).any(axis=0))
@@ -62,6 +63,13 @@ class TrainingSet:
     def ranks(self) -> Ranks:
         """The cells as small integers, which searching needs and pruning does not."""
         return Ranks(self.cells, self.is_numeric, self._n_labels)
+
+    @cached_property
+    def on_host(self) -> "TrainingSet":
+        """A twin whose cells and classes are on the host, for sending down a few rows there."""
+        twin = copy.copy(self)
+        twin.cells, twin.classes = map(to_host, self._given)
+        return twin
 
     @cached_property
     def kinds(self) -> tuple[Array, Array]:

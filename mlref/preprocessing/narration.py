@@ -7,7 +7,7 @@ import numpy as np
 
 from mlref.backend import Array
 from mlref.data import Attribute, Examples
-from mlref.induction.node import value_text
+from mlref.data.table import value_text
 from mlref.working import (
     MOST_LINES,
     Formula,

@@ -6,7 +6,8 @@ size, and a subtree of small leaves can cost more than one leaf in its place. Fr
 each node becomes the cheapest of three things:
 
 - a leaf (*subtree replacement*);
-- its heaviest branch, refilled with all the node's rows (*subtree raising*);
+- its heaviest branch, refilled with all the node's rows, which go down its tests as they did in
+  growing (*subtree raising*);
 - the subtree as it stands.
 
 The details are those of Weka's J48, which takes $z$ from the normal distribution where Quinlan's
@@ -21,13 +22,11 @@ import numpy as np
 from mlref.backend import Array, ArrayLike
 from mlref.criteria import errors
 from mlref.estimates import TINY, TOLERANCE
-from mlref.induction.growth import Descent
 from mlref.induction.tree import Tree
-from mlref.kernels.entries import Entries
 from mlref.kernels.training_set import Rows
-from mlref.kernels.upward import Refilling, UpwardPass
+from mlref.kernels.upward import UpwardPass
 from mlref.pruning import narration
-from mlref.pruning.base import Pruning, refilled
+from mlref.pruning.base import Pruning
 from mlref.settings import parameter
 from mlref.working import Trace
 
@@ -97,11 +96,8 @@ class ErrorBased(Pruning):
 
     def prune(self, tree: Tree, rows: Rows | None, trace: Trace | None) -> Tree:
         """The pruned tree. Raising needs the training `rows`; without it, the counts are enough."""
-        refilling = None
-        if self.raising:
-            rows = self.needs(rows, "the training rows, or raising=False")
-            refilling = Refilling(rows, descend=_ends, regrow=refilled)
-        up = UpwardPass(tree, self.leaf_cost, refilling)
+        rows = self.needs(rows, "the training rows, or raising=False") if self.raising else None
+        up = UpwardPass(tree, self.leaf_cost, rows)
         told = narration.ErrorBasedTrace(trace, up, self.confidence, SLACK) if trace else None
 
         for nodes in up.waves():  # the nodes whose children have all been judged
@@ -129,7 +125,3 @@ def _no_worse(simpler: Array, other: Array) -> Array:
 
 def _weight(counts: Array) -> Array:
     return counts.sum(axis=-1)
-
-
-def _ends(tree: Tree, rows: Rows) -> Entries:
-    return Descent(tree).ends(rows.entries, rows.data.cells)

@@ -9,9 +9,9 @@ import numpy as np
 
 from mlref.backend import Array, to_host
 from mlref.data import Attribute
+from mlref.data.table import value_text
 from mlref.induction.growth import Candidates
 from mlref.induction.narration import MOST_ATTRIBUTES, Candidate, GrowthTrace
-from mlref.induction.node import value_text
 from mlref.induction.rules import Choice
 from mlref.induction.tree import NodeTests, Tree
 from mlref.working import Figures, Formula, Trace, Working, abridged, amount, decimal

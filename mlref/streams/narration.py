@@ -8,10 +8,11 @@ import numpy as np
 
 from mlref.backend import Array
 from mlref.data import Header
+from mlref.data.table import value_text
 from mlref.estimates import first_best
 from mlref.fuzzy.soft.ramps import ramp_conditions
 from mlref.induction.narration import census, place, see_more
-from mlref.induction.node import conditions, value_text
+from mlref.induction.node import conditions
 from mlref.streams.bound import Check
 from mlref.working import (
     Figures,

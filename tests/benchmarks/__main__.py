@@ -7,7 +7,9 @@ from tests.benchmarks.harness import machine
 
 SUITES = [
     "trees",
+    "fastest",
     "files",
+    "commands",
     "pruning",
     "evaluation",
     "bayes",

@@ -1,4 +1,3 @@
-import math
 from itertools import accumulate
 
 import numpy as np
@@ -13,7 +12,6 @@ from mlref.kernels.counting import (
     count,
     last_at_most,
     minimum_by_group,
-    of_each_count,
     renumber,
     sort_with_order,
 )
@@ -29,12 +27,6 @@ def test_sorting_and_renumbering_at_every_key_width(keys, limit):
     assert ordered.tolist() == sorted(keys)
     distinct, place = renumber(keys, limit)
     assert distinct.tolist() == sorted(set(keys)) and (distinct[place] == keys).all()
-
-
-@given(st.lists(st.integers(1, 9) | st.integers(1, 2**16) | st.floats(1e-9, 1e12)))
-def test_a_function_of_counts_is_that_of_each(counts):
-    found = of_each_count(math.lgamma, [counts, counts])
-    assert found.tolist() == [[math.lgamma(n) for n in counts]] * 2
 
 
 @given(GROUPS)
@@ -66,9 +58,9 @@ def test_minima_keep_every_digit(cupy, backend):
     random = np.random.default_rng(0)
     values = random.choice([-0.7, 0.7, 1e300, np.inf], 60) * (1 + 1e-12 * random.random(60))
     group = random.integers(20, size=60)
-    rows = values.reshape(2, 30)
+    rows = abs(values).reshape(2, 30)
     with mlref.use_backend(backend):
         lowest = to_host(minimum_by_group(to_device(group), 21, to_device(values)))
         first = to_host(Segments(to_device(np.full(10, 3))).first_lowest(to_device(rows), 0))
     assert lowest.tolist() == [min(values[group == g], default=np.inf) for g in range(21)]
-    assert (first.ravel() % 3).tolist() == values.reshape(20, 3).argmin(axis=1).tolist()
+    assert (first.ravel() % 3).tolist() == rows.reshape(20, 3).argmin(axis=1).tolist()

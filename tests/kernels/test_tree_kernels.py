@@ -10,8 +10,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mlref.criteria import ENTROPY, GINI, errors, information_gain
+from mlref.criteria import ENTROPY, GINI, Impurity, errors, information_gain
 from mlref.data import examples
+from mlref.induction.growth import Descent
 from mlref.induction.rules import Thresholds
 from mlref.induction.tree import NodeTests
 from mlref.kernels.blocks import by_blocks
@@ -21,19 +22,21 @@ from mlref.kernels.entries import Entries
 from mlref.kernels.forests import graft, separated
 from mlref.kernels.groupings import best_cut_of_orders, best_grouping, every_table
 from mlref.kernels.routing import Paths, Questions, make_children
+from mlref.kernels.sweeps import ByChanges, ByCounts, ByKnownChanges
 from mlref.kernels.tables import value_tables
 from mlref.kernels.training_set import Rows, Subsamples
 from mlref.kernels.upward import UpwardPass
-from mlref.trees import ID3
+from mlref.pruning.base import refilled
+from mlref.trees import C45, CART, ID3
 from tests.generate import random_table
 
 SEEDS, BLOCKS = st.integers(0, 10**6), st.sampled_from([8, 2**15])
 NODES, CLASSES = 4, 3
 
 
-def scattered(seed, arity, distinct=9):
+def scattered(seed, arity, distinct=9, classes=CLASSES, gaps=0.2):
     """Some rows with missing values, at random nodes, weighted if the seed is odd."""
-    X, y = random_table(seed, 60, arity, CLASSES, 0.2, seed % 2 == 1, distinct=distinct)
+    X, y = random_table(seed, 60, arity, classes, gaps, seed % 2 == 1, distinct=distinct)
     data, entries, _ = examples(X, y, None).on_backend().rows()
     node = np.random.default_rng(seed).permutation(len(entries)) % NODES
     return Rows(data, entries.moved(node), NODES)
@@ -106,9 +109,20 @@ def plain_cuts(rows, node, column, least):
             yield below, above
 
 
-@given(SEEDS, BLOCKS, st.sampled_from([3, 50]), st.sampled_from([ENTROPY, GINI]))
-def test_best_cuts(seed, block, distinct, impurity):
-    rows = scattered(seed, [None, None], distinct)
+def collision_entropy(counts):
+    return -np.log2(1 - GINI.of(counts))
+
+
+RENYI = Impurity(
+    collision_entropy, GINI.term, lambda n, s: -n * np.log2((s + 1e-99) / (n * n + 1e-99))
+)
+
+
+@pytest.mark.parametrize("gaps", [0, 0.2])
+@pytest.mark.parametrize("classes", [3, 14])
+@given(SEEDS, BLOCKS, st.sampled_from([3, 50]), st.sampled_from([ENTROPY, GINI, RENYI]))
+def test_best_cuts(gaps, classes, seed, block, distinct, impurity):
+    rows = scattered(seed, [None, None], distinct, classes, gaps)
     rules = Thresholds(impurity, lambda known: np.full(known.shape[:-1], 2.0))
     with blocks_of(block):
         found = [(group, best_cuts(group, rules)) for group in groups(rows)]
@@ -121,6 +135,16 @@ def test_best_cuts(seed, block, distinct, impurity):
             left = np.array(left) / counted(rows, node).sum()
             best = [cut for cut, i in zip(plain, left, strict=True) if i <= left.min() + 1e-6]
             assert not plain or np.allclose(cuts.counts[row, place], best[0])
+
+
+@given(SEEDS, st.sampled_from([2, 14]), st.sampled_from([ENTROPY, GINI]), st.sampled_from([0, 2.5]))
+def test_the_three_sweeps_score_every_cut_alike(seed, classes, impurity, min_gap):
+    rows = scattered(2 * seed, [None, None], 50, classes, gaps=0)
+    rules = Thresholds(impurity, lambda known: np.full(known.shape[:-1], 2.0), min_gap)
+    (group,), seen = groups(rows), []
+    for way in (ByCounts, ByChanges, ByKnownChanges):
+        way(group, rules).best_cuts(np.arange(2), lambda *shown: seen.append(shown[-1]))
+    assert np.allclose(seen[0], seen[1]) and np.allclose(seen[0], seen[2])
 
 
 @given(SEEDS, BLOCKS, st.sampled_from([ENTROPY, GINI]))
@@ -274,3 +298,39 @@ def test_paths_and_the_upward_pass(seed):
         assert np.allclose(up.cost_as_subtree(nodes), [cost(node) for node in nodes])
         seen |= set(nodes)
     assert len(seen) == len(tree)
+
+
+@mock.patch("mlref.kernels.refilling._FEW_ENTRIES", 80)
+@given(SEEDS, st.sampled_from([C45, CART]), st.sampled_from([0, 0.1]), st.booleans())
+def test_a_raised_branch_is_the_copy_that_its_parents_rows_would_grow(seed, learner, gaps, mixed):
+    rows = scattered(seed, [None, None, *[6, 9] * mixed], 50, gaps=gaps).data.rows()
+    tree = learner(min_leaf=1).grower(rows).grow_levels(rows)
+
+    def cost(counts):
+        return np.sqrt(counts).sum(axis=-1)
+
+    def plain_copy(node, child):
+        entries, path = rows.entries, [node]
+        while path[-1] != 0:
+            path.append(up.tree.parent[path[-1]])
+        stump = up.tree.cut(np.arange(len(up.tree)) == node)
+        place = 0  # where the node is, once the tree has been cut and numbered afresh
+        for step in path[-2::-1]:
+            (place,) = stump.child(np.array([place]), up.tree.branch[[step]])
+        ends = Descent(stump).ends(entries, rows.data.cells)
+        ends = ends.where(ends.node == place)
+        return refilled(up.tree, np.array([child]), Rows(rows.data, ends.moved(ends.node * 0)))[0]
+
+    up, raised = UpwardPass(tree, cost, rows), 0
+    for nodes in up.waves():
+        child = up.tree.first_child[nodes] + up.tree.n_children[nodes] - 1
+        copies = [plain_copy(*pair) for pair in zip(nodes, child, strict=True)]
+        expected = [cost(copy.counts[copy.is_leaf]).sum() for copy in copies]
+        assert np.allclose(up.cost_if_raised(nodes, child), expected)
+        if raised < 2 and not up.tree.is_leaf[child[0]]:
+            raised += 1
+            up.raise_branches(nodes[:1], child[:1])
+            assert shape(up.tree, nodes[0]) == shape(copies[0])
+            below = np.concatenate(list(up.tree.levels(nodes[:1])))
+            assert np.allclose(up.tree.counts[below], copies[0].counts)
+        up.make_leaves(nodes[2::3])

@@ -7,12 +7,12 @@ import numpy as np
 
 from mlref.backend import Array
 from mlref.data import Header
+from mlref.data.table import value_text
 from mlref.estimates import first_best
 from mlref.fuzzy.soft.ramps import NumberNode, RampNode, RampRouter
 from mlref.fuzzy.soft.tuning import Collapses
 from mlref.induction.growth import Level
 from mlref.induction.narration import MOST_ROWS, GrowthTrace, place
-from mlref.induction.node import value_text
 from mlref.induction.tree import Tree
 from mlref.working import Figures, Formula, Step, Trace, Working, abridged, decimal
 

@@ -12,12 +12,13 @@ import numpy as np
 
 from mlref.backend import Array
 from mlref.criteria import ENTROPY
+from mlref.data.table import value_text
 from mlref.display.picture import COLOURS, GREY
 from mlref.display.trees import Drawing
 from mlref.induction import narration
 from mlref.induction.growth import Grower, Level
 from mlref.induction.learner import TreeLearner
-from mlref.induction.node import Node, conditions, value_text
+from mlref.induction.node import Node, conditions
 from mlref.induction.rules import Split, any_reason
 from mlref.induction.tree import NodeTests, Tree
 from mlref.kernels.counting import count

@@ -12,8 +12,8 @@ from typing import TypeVar
 
 from mlref import datasets
 from mlref.data import Dataset, Examples, Table, examples, read, read_table
+from mlref.data.table import value_text
 from mlref.errors import InputError
-from mlref.induction.node import value_text
 from mlref.lab.explorables.page import Page
 
 MOST_BYTES = 5_000_000
