@@ -18,6 +18,7 @@ from mlref.kernels.counting import running_totals
 from mlref.pruning import ErrorBased
 from mlref.trees import C45, CART, ID3
 from tests import standin
+from tests.benchmarks.harness import noisy
 from tests.generate import random_table
 
 MIXED = [None, 3, None, 12, 400]
@@ -162,6 +163,37 @@ def test_an_array_is_uploaded_once_a_call_and_checked_there(stand_in, model):
         for call in (partial(model.predict, X), partial(model.fit, X, y)):
             with pytest.raises(mlref.InputError, match="holds inf"):
                 call()
+
+
+@pytest.mark.gpu
+def test_default_c45_launches_few_kernels_and_seldom_waits():
+    emulator = pytest.importorskip("cupy_on_cpu", reason="only cupy on the CPU counts its calls")
+    X, y = noisy(20_000)
+    with mlref.use_backend("cupy"):
+        before = emulator.counters()
+        model = C45().fit(X, y)
+        used = {name: total - before[name] for name, total in emulator.counters().items()}
+    assert str(model) == str(C45().fit(X, y))
+    assert used["n_launch"] < 9000 and used["n_d2h"] < 700
+    assert used["b_h2d"] < 1.5 * X.nbytes
+
+
+def test_c45_sorts_flat_and_few_threads_queue_for_a_minimum(stand_in, monkeypatch):
+    X, y = noisy(20_000)
+    axes, queues = set(), []
+    for name in ("sort", "argsort"):
+        real = getattr(stand_in.ndarray, name)
+        spy = lambda a, *args, real=real, **kw: axes.add(len(a.shape)) or real(a, *args, **kw)  # noqa: E731
+        monkeypatch.setattr(stand_in.ndarray, name, spy)
+
+    def minimum_at(target, places, values, real=stand_in.module.minimum.at):
+        queues.append(np.bincount(places.get()).max())
+        real(target, places, values)
+
+    monkeypatch.setattr(stand_in.module.minimum, "at", minimum_at)
+    with mlref.use_backend("cupy"):
+        C45().fit(X, y)
+    assert axes == {1} and 0 < max(queues) < len(X) / 10
 
 
 def test_only_rows_of_the_checked_table_are_found_on_the_device(stand_in):

@@ -80,7 +80,10 @@ class Examples(NamedTuple):
 
     def labelled(self) -> "Examples":
         """The rows that have a class."""
-        return self if self.y.min() >= 0 else self.only(self.y >= 0)
+        if self.y.min() >= 0:
+            return self
+        rows = np.flatnonzero(self.y >= 0)
+        return self.only(rows)._replace(kept=rows if self.kept is None else self.kept[rows])
 
     def check_weights_count_cases(self, least: float, needed: str) -> None:
         """Refuse weights, such as shares, that fall short of `least` where the rows would not."""

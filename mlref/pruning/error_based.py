@@ -10,6 +10,8 @@ each node becomes the cheapest of three things:
   growing (*subtree raising*);
 - the subtree as it stands.
 
+They are listed from the simplest, and a simpler one wins unless it costs over 0.1 errors more.
+
 The details are those of Weka's J48, which takes $z$ from the normal distribution where Quinlan's
 program interpolates it from a short table.
 """
@@ -63,11 +65,11 @@ def pessimistic_errors(n: ArrayLike, e: ArrayLike, confidence: float = 0.25) -> 
         >>> pessimistic_errors(16, 1).round(3)  # one leaf in their place costs less
         np.float64(2.476)
     """
-    n, e = np.asarray(n) + TINY, np.asarray(e)
+    n, e = np.asarray(n) + TINY, np.asarray(e)  # so that an empty leaf costs 0
     z = NormalDist().inv_cdf(1 - confidence)
     with_none = n * (1 - confidence ** (1 / n))
 
-    m = np.maximum(n, 1)  # one error needs one row
+    m = np.maximum(n, 1)  # the formula's n, since one error needs one row
     f = np.minimum((np.maximum(e, 1) + 0.5) / m, 1)
     spread = z * np.sqrt(f * (1 - f) / m + z**2 / (4 * m**2))
     with_some = m * (f + z**2 / (2 * m) + spread) / (1 + z**2 / m)  # at f = 1, all m rows

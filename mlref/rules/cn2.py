@@ -48,7 +48,8 @@ def laplace_accuracy(counts: ArrayLike) -> Array:
 def optimistic_accuracy(sure: Array, maybe: Array) -> Array:
     """The most that a rule can score if it covers the rows `sure`, and any of the rows `maybe`.
 
-    At best it takes all those of one class, and none of the others.
+    At best it takes all those of one class, and none of the others. A range of thresholds whose
+    best is too low need not be tried, which changes no rule and saves most of the work.
     """
     return ((sure + maybe + 1) / (sure.sum(-1, keepdims=True) + maybe + sure.shape[-1])).max(-1)
 
@@ -178,7 +179,7 @@ class CN2(RuleList):
             return covers_enough * merit(counts, test.passes(counts))
 
         def at_best(sure: Array, maybe: Array) -> Array:
-            return 1 + optimistic_accuracy(sure, maybe)
+            return 1 + optimistic_accuracy(sure, maybe)  # the merit, were it significant too
 
         beam: dict[bytes, Candidate] = {}  # two rules that cover the same rows count as one
         for child in left.best_first([rule.rows for rule in parents], judge, at_best):

@@ -44,6 +44,8 @@ MAX_ROWS = 4000
 MAX_WORK = 5 * 10**8
 """The most rows² × columns, which is what one round takes."""
 
+NO_ROW = -1
+
 ANYTHING = [-np.inf, np.inf]
 """No condition. In arrays, a rule is a *box*: a low end and a high end for each column."""
 
@@ -100,40 +102,66 @@ class RISE(Classifier):
         check_size(*memory.points.shape)
         self.low_, self.high_ = memory.metric.low, memory.metric.high
         self.profiles_ = profiles_of(memory, training.header)
-        rows, y, weights = self.rows_of(training.X.cells[memory.rows]), memory.y, memory.weights
-        by_class = weights[:, None] * (y[:, None] == np.arange(len(self.header_.classes)))
+        rows = self.rows_of(training.X.cells[memory.rows])
+        y, weights = memory.y, memory.weights
 
-        def judged(boxes: Array, own: Array) -> Iterator[tuple[Array, int]]:
-            """Each rule's remoteness from every row, and the row that step 1 finds, or −1."""
-            for part, distance in self.distances(boxes, rows):
-                r, each = own[part], np.arange(len(distance))  # rule r has the class of row r
-                accuracy = laplace((distance == 0) @ by_class)[each, y[r]].round(12)
-                is_alone = weights[r] < 1 + TOLERANCE  # leave its own row out, unless it has a copy
-                distance[each[is_alone], r[is_alone]] = np.inf
-                outside = np.where((y == y[r, None]) & (distance > 0), distance, np.inf)
-                target = np.where(outside.min(axis=1) < np.inf, outside.argmin(axis=1), -1)
-                yield from zip(remoteness(distance, accuracy[:, None]), target, strict=True)
+        # Rule r starts as row r, with no condition where a value is missing, and keeps its class.
+        boxes = np.where(np.isnan(rows)[..., None], ANYTHING, rows[..., None])
+        scores, targets = zip(*self.judged(boxes, np.arange(len(y)), rows, memory), strict=True)
+        target = np.array(targets)  # step 1, for each rule
+        contest = Contest(scores)  # keeps track of the rule that wins each row
 
-        boxes = np.where(np.isnan(rows)[..., None], ANYTHING, rows[..., None])  # one for each row
-        scores, targets = zip(*judged(boxes, np.arange(len(y))), strict=True)
-        contest, target = Contest(scores), np.array(targets)
-        rounds = [Round([], weights @ (y[contest.winner] == y))]
+        rounds = [Round([], right=weights @ (y[contest.winner] == y))]
         while len(rounds) == 1 or rounds[-1].right > rounds[-2].right + TOLERANCE:  # step 4
-            trials, tried = [], np.flatnonzero(target >= 0)
-            wider = self.generalised(boxes[tried], rows[target[tried]])  # step 2
-            for r, box, (new, next_target) in zip(tried, wider, judged(wider, tried), strict=True):
+            # Step 2. What a rule would become depends on no other rule, so all are widened at once.
+            tried = np.flatnonzero(target != NO_ROW)
+            wider = self.generalised(boxes[tried], rows[target[tried]])
+            judged = self.judged(wider, tried, rows, memory)
+
+            # Step 3, for one rule after another.
+            trials = []
+            for r, box, (new_scores, next_target) in zip(tried, wider, judged, strict=True):
                 progress.report(f"Generalising, round {len(rounds)}", r / len(y))
-                at, winner = contest.changes(int(r), new)  # step 3: these rows may change hands
-                gain = weights[at] @ (1.0 * (y[winner] == y[at]) - (y[contest.winner[at]] == y[at]))
-                trials += [(exemplar(boxes[r], y[r]), exemplar(box, y[r]), gain)] if trace else []
+                changed, new_winner = contest.changes(int(r), new_scores)
+                was_right = y[contest.winner[changed]] == y[changed]
+                is_right = y[new_winner] == y[changed]
+                gain = weights[changed] @ (is_right.astype(float) - was_right)
+                if trace:
+                    trials.append((exemplar(boxes[r], y[r]), exemplar(box, y[r]), gain))
                 if gain > -TOLERANCE:
-                    boxes[r], target[r] = box, next_target
+                    boxes[r] = box
+                    target[r] = next_target
                     contest.accept()
-            rounds.append(Round(trials, weights @ (y[contest.winner] == y)))
+            rounds.append(Round(trials, right=weights @ (y[contest.winner] == y)))
 
         self.rules_ = tallied(list(map(exemplar, boxes, y)), contest.winner, y, weights)
         if trace:
             narration.rounds(trace, rounds, weights.sum())
+
+    def judged(
+        self, boxes: Array, origins: Array, rows: Array, memory: Memory
+    ) -> Iterator[tuple[Array, int]]:
+        """For each rule, its remoteness from every row, and the row that step 1 finds for it.
+
+        `origins` has the row that each rule came from.
+        """
+        y, weights = memory.y, memory.weights
+        by_class = weights[:, None] * (y[:, None] == np.arange(len(self.header_.classes)))
+        for some, distance in self.distances(boxes, rows):  # shape (some rules, rows)
+            origin = origins[some]
+            rule = np.arange(len(origin))
+            covered = (distance == 0) @ by_class  # the class counts of the rows that it covers
+            accuracy = laplace(covered)[rule, y[origin]].round(12)
+
+            # A rule may not answer for its own row, unless that row has a copy.
+            is_alone = weights[origin] < 1 + TOLERANCE
+            distance[rule[is_alone], origin[is_alone]] = np.inf
+
+            # Step 1: the nearest row of its class that it does not cover.
+            to_uncovered = np.where((y == y[origin, None]) & (distance > 0), distance, np.inf)
+            has_one = to_uncovered.min(axis=1) < np.inf
+            target = np.where(has_one, to_uncovered.argmin(axis=1), NO_ROW)
+            yield from zip(remoteness(distance, accuracy[:, None]), target, strict=True)
 
     def rows_of(self, cells: Array) -> Array:
         """Rows in which an infinite number is the end of its range, and missing is a label."""

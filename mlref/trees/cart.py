@@ -11,9 +11,9 @@ among just $m - 1$ of them: put the values in order of their share of one class,
 With more classes there is no such shortcut, and every way is tried.
 
 Our choices: beyond `max_values` values, they are ordered by each class in turn, which may miss the
-best grouping. A threshold is the midpoint between two values. A tie goes to the first attribute. A
-row whose value is missing, or in neither group, is shared out as in C4.5, where the book uses
-surrogate splits.
+best grouping. So may the shortcut for two classes, if `min_leaf` rules out the cut that it finds.
+A threshold is the midpoint between two values. A tie goes to the first attribute. A row whose value
+is missing, or in neither group, is shared out as in C4.5, where the book uses surrogate splits.
 """
 
 from dataclasses import dataclass
@@ -124,24 +124,26 @@ class CART(TreeLearner):
         has_two_classes = table.shape[-1] <= 2
         occurs = table.sum(axis=-1) > 0
 
-        # With few values, try every way to group them.
+        # With few values, try every way to group them. The shortcut needs that only for a pair.
         is_few = occurs.sum(axis=-1) <= (2 if has_two_classes else self.max_values)
-        left = best_grouping(table, is_few, self._merit, TIE)
+        by_every_way = best_grouping(table, is_few, self._merit, TIE)
 
         # With more, put them in order of their share of a class, and try each cut of that order.
         # Two classes give the same cuts, so one will do.
         share = shares(table).round(12)  # so that rounding noise does not order equal shares
         orders = share[..., :1] if has_two_classes else share
-        left |= best_cut_of_orders(table, ~is_few, orders, self._merit, TIE)
+        by_order = best_cut_of_orders(table, ~is_few, orders, self._merit, TIE)
 
-        # The left group is the one that has the first value.
-        first_goes_left = xp.take_along_axis(left, occurs.argmax(axis=-1)[..., None], axis=-1)
-        return left == first_goes_left
+        # Either group could be called the left. We take the one that has the first value.
+        group = xp.where(is_few[..., None], by_every_way, by_order)
+        first_value = occurs.argmax(axis=-1)[..., None]
+        return group == xp.take_along_axis(group, first_value, axis=-1)
 
     def _merit(self, table: Array) -> Array:
         """The gain of a grouping, or less than any gain if a group is too small."""
         xp = array_namespace(table)
-        possible = Split(table, xp.ones(1)).has_two_branches_of(self.min_leaf)
+        split = Split(table, weight=xp.ones(1))  # the node's weight plays no part here
+        possible = split.has_two_branches_of(self.min_leaf)
         return xp.where(possible, impurity_decrease(table, self.impurity.of), -1)
 
     def _probabilities(self, cells: Array) -> Array:

@@ -28,7 +28,17 @@ SUITES += [
     "scaling",
     "linear",
 ]
-SUITES += ["combining", "forest", "criteria", "nearest_rules", "corners", "sweep", "lab", "gpu"]
+SUITES += [
+    "combining",
+    "forest",
+    "criteria",
+    "nearest_rules",
+    "large_tables",
+    "corners",
+    "sweep",
+    "lab",
+    "gpu",
+]
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("suites", nargs="*", metavar="SUITE", help=f"any of {', '.join(SUITES)}")

@@ -9,6 +9,7 @@ import sys
 import time
 from functools import partial
 from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 from sklearn.naive_bayes import GaussianNB
@@ -24,12 +25,13 @@ from tests.benchmarks.harness import noisy, print_head, print_row, side_by_side
 
 SIZES = (10_000, 100_000, 1_000_000, 10_000_000)
 BUDGET, LONGEST = 570, 300
+TESTS = Path(__file__).parents[1]
 
 
 def on(backend, work):
     def run(*data):
         with mlref.use_backend(backend):
-            work(*data)
+            return work(*data)
 
     return run
 
@@ -45,7 +47,7 @@ def chain(rows):
 
 
 def fit_and_predict(model, X, y):
-    model.fit(X, y).predict(X)
+    return model.fit(X, y).predict(X)
 
 
 WORK = {
@@ -60,9 +62,22 @@ WORK = {
 }
 
 
+def fault_in(work, data):
+    """What goes wrong when some work is done on cupy, if anything does."""
+    try:
+        with np.printoptions(threshold=sys.maxsize):
+            found, expected = (str(on(backend, work)(*data)) for backend in ("cupy", "numpy"))
+    except Exception as error:  # the other kinds of work are still timed
+        return f"it raised {error!r}"
+    return None if found == expected else "its result is not numpy's"
+
+
 def measure(sizes, deadline):
     print_head("20 columns", "cupy, s", "numpy, s", "faster", "scikit-learn, s", "faster")
     for name, (make, ours, peer) in WORK.items():
+        if fault := fault_in(ours, make(1000)):  # this also compiles the kernels
+            print(f"| {name}: not timed, since {fault} | | | | | |")
+            continue
         contestants, last = [on("cupy", ours), on("numpy", ours), peer], [0.0] * 3
         for rows in sizes[:3] if name == "fuzzy ID3" else sizes:
             data = make(rows)
@@ -80,11 +95,13 @@ def measure(sizes, deadline):
 def main():
     deadline = time.monotonic() + BUDGET
     try:
-        for make, ours, _ in WORK.values():  # starts CUDA and compiles the kernels
-            on("cupy", ours)(*make(1000))
+        on("cupy", lambda: None)()
     except mlref.InputError as error:
         sys.exit(str(error))
-    if subprocess.run([sys.executable, "-m", "pytest", "-q", "-m", "gpu"]).returncode:
-        sys.exit("Some GPU tests failed, so nothing was timed.")
+    # The other test files would need libraries, such as polars, that these tests do not.
+    files = [path for path in TESTS.rglob("test_*.py") if "cupy" in path.read_text("utf-8")]
+    tests = subprocess.run([sys.executable, "-m", "pytest", "-q", "-m", "gpu", *files])
     print(f"\n{sys.modules['cupy'].cuda.runtime.getDeviceProperties(0)['name'].decode()}")
     measure(SIZES, deadline)
+    if tests.returncode:
+        sys.exit("Some GPU tests failed: see above. Only work that gave numpy's result was timed.")

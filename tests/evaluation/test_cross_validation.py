@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import joblib
 import numpy as np
 import pandas as pd
-import polars as pl
 import pyarrow as pa
 import pytest
 from sklearn import model_selection
@@ -165,14 +164,20 @@ def test_a_value_or_class_that_only_test_rows_have_is_unknown_to_the_fit():
     ]
 
 
-@pytest.mark.parametrize("make", [dict, pd.DataFrame, pl.DataFrame, pa.table])
+def polars_frame(columns):
+    import polars  # which the GPU's tests, further down, do not need
+
+    return polars.DataFrame(columns)
+
+
+@pytest.mark.parametrize("make", [dict, pd.DataFrame, polars_frame, pa.table])
 def test_frames_are_encoded_once_for_us_and_left_alone_for_others(make, monkeypatch):
     X, y = make({"colour": ["red", "blue"] * 10, "size": [1.0] * 20}), ["a", "b"] * 10
     calls, as_table = [], fitting.as_table
     monkeypatch.setattr(fitting, "as_table", lambda X: calls.append(X) or as_table(X))
     assert (compare({"a": C45(), "b": CART(pruning=None)}, (X, y), 4, 2).means() == 1).all()
     assert len(calls) == 1
-    if make in (pd.DataFrame, pl.DataFrame):
+    if make in (pd.DataFrame, polars_frame):
         by_name = make_column_transformer((OneHotEncoder(), ["colour"]))
         assert cross_validate(make_pipeline(by_name, GaussianNB()), X, y, 2).accuracy == 1
 

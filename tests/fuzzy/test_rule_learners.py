@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import re
 from dataclasses import astuple
 
 import numpy as np
@@ -248,3 +249,9 @@ def test_a_nominal_value_with_no_branch_matches_all_equally():
     models = (FuzzyID3(inference=Inference(no_branch=way)).fit(X, y) for way in WAYS)
     node, match = (model.predict_proba([["a", "r"]])[0] for model in models)
     assert (node, match) == (approx([0.25, 0.75, 0]), approx([0.5, 0.5, 0]))
+
+
+def test_a_centre_is_named_by_its_row_in_the_table_that_was_given():
+    X, y = {"x": [5, 5, 0, 1, 2, 8, 9, 10]}, [None, None, *"aaabbb"]
+    text = mlref.explain(ClusterRules(), X, y).to_text()
+    assert re.findall(r"^\W*([ab])\W+(\d+)\W", text, re.MULTILINE)[:2] == [("a", "4"), ("b", "7")]

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from mlref.data import Examples
 from mlref.estimates import first_best
+from mlref.preprocessing import row_numbers
 from mlref.working import Listing, Step, Trace, amount, decimal, short_table
 
 if TYPE_CHECKING:
@@ -47,8 +48,9 @@ def centres(
     errors: Sequence[float],
 ) -> None:
     """Each centre with the potential that it had, and then how the tuning went."""
+    numbers = row_numbers(training) + 1
     lines = (
-        [str(trace.header.classes[training.y[row]]), f"{row + 1:,}", decimal(potential)]
+        [str(trace.header.classes[training.y[row]]), f"{numbers[row]:,}", decimal(potential)]
         for row, potential in found
     )
     trace.section(
