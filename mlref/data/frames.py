@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
+from itertools import filterfalse
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -14,7 +15,7 @@ from mlref.backend import Array, has_infinity, to_host
 from mlref.data.dates import EPOCH, from_date, is_date
 from mlref.data.interpret import Interpreter, without_missing
 from mlref.data.labels import label_text
-from mlref.data.numbers import parse_number
+from mlref.data.numbers import is_number
 from mlref.data.options import Options, Reading
 from mlref.data.table import Attribute, Column, Table
 from mlref.data.text import JOINER, Sheet, TextColumn, distinct
@@ -197,7 +198,7 @@ def _pandas_series(series: Any, name: str) -> Raw:
     if array.dtype.name == "category":
         categories = array.categories.tolist()
         values = np.fromiter([*categories, None], dtype=object)  # a missing value has the code -1
-        return Raw(name, values, categories, array.codes)
+        return Raw(name, values, [*filterfalse(is_missing, categories)], array.codes)
     if array.dtype.name in ("str", "string", "bool", "boolean"):
         codes, array = array.factorize(use_na_sentinel=False)
     values = np.asarray(array, dtype=object).copy()
@@ -216,7 +217,7 @@ def _series(series: Any, name: str) -> Raw:
     if dtype == nw.Categorical and series.implementation.is_polars():
         return Raw(name, values, [])  # polars shares one list of categories among all columns
     if dtype in (nw.Categorical, nw.Enum):
-        return Raw(name, values, series.cat.get_categories().to_list())
+        return Raw(name, values, [*filterfalse(is_missing, series.cat.get_categories().to_list())])
     return Raw(name, values)
 
 
@@ -283,7 +284,7 @@ def _may_be_numbers(found: list[Any], untyped: bool) -> bool:
             and not is_missing(value)
         ):
             return True
-        if isinstance(value, str) and "." in value and parse_number(value) is not None:
+        if isinstance(value, str) and {*".,%"} & {*value} and is_number(value):
             return True
     return any(isinstance(value, str) and is_date(value) for value in found[:3])
 

@@ -130,7 +130,17 @@ class Interpreter:
         parsed = [math.nan if means_no_number(value) else parse(value or "") for value in values]
         strays = [code for code, x in enumerate(parsed) if x is None or math.isinf(x)]
         if strays and not forced:
-            fault = column.error(first_row(codes, strays[0]), f"is not a {kind}.")
+            problem = f"is not a {kind}."
+            if (
+                kind == "number"
+                and parsed[strays[0]] is None
+                and is_number(values[strays[0]] or "")
+            ):
+                problem = f"is not a number with the decimal mark {self._decimal_mark(column)!r}."
+                problem += " If the mark is the other, use --decimal." * bool(
+                    self.reading.separator
+                )
+            fault = column.error(first_row(codes, strays[0]), problem)
             raise StrayCells({column.name: str(fault)})
         numbers = np.array(parsed, dtype=float)
         if strays:
@@ -225,7 +235,7 @@ class Interpreter:
 
     def _decimal_mark(self, column: TextColumn) -> str:
         marks = self.reading.decimal_marks
-        if column.mark or self.sheet.declared:
+        if column.mark or (self.sheet.declared and not self.reading.separator):  # as ARFF is
             return column.mark or "."
         if mark := self.options.decimal:
             return (self._is_saved("decimal") and decimal_mark(column)) or mark

@@ -14,12 +14,13 @@ NA_WORDS = {"na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "missing"}
 
 _NOT_A_NUMBER = {*NA_WORDS, "none", *"-–—."}
 _USUALLY_MISSING = dict.fromkeys(["", "?", " ?", "NA"], "nan")
+_BRACKETED = re.compile(r"^([$€£¥]?)\s*\((.*)\)$")  # how accounts write a negative number
 _MARK = re.compile("[.,]")
 _DRESSING = re.compile(r"^[$€£¥]\s*|(?<=^[-+])[$€£¥]\s*|\s*[$€£¥%]$")
 
 
 def _pattern(mark: str, grouping: str) -> re.Pattern[str]:
-    grouped = rf"[1-9]\d{{0,2}}(?:[{grouping} '’\u00a0\u202f]\d{{3}})+"
+    grouped = rf"[1-9]\d{{0,2}}(?:[{grouping} '’\u00a0\u2009\u202f]\d{{3}})+"
     digits = rf"(?:{grouped}|\d+)(?:[{mark}]\d*)?|[{mark}]\d+"
     return re.compile(rf"[-+]?(?:{digits})(?:[eE][-+]?\d+)?")
 
@@ -34,8 +35,8 @@ def parse_number(text: str, mark: str = ".") -> float | None:
         >>> parse_number("1.234,5 €", ","), parse_number("12%"), parse_number("1,5")
         (1234.5, 0.12, None)
     """
-    if text[:1] + text[-1:] == "()":
-        text = "-" + text[1:-1]
+    if text.endswith(")"):
+        text = _BRACKETED.sub(r"-\1\2", text)
     bare = _DRESSING.sub("", text.replace("−", "-"))
     if not _PATTERNS[mark].fullmatch(bare):
         return None

@@ -333,6 +333,9 @@ def test_rosters_as_people_save_them(write, text, column):
     ("text", "options", "words"),
     [
         ("", [], "is empty"),
+        ("id,mark\ns001,2\ns002,3\nTotal,5\n", [], "line 4: 'Total' does not look like"),
+        ("Spring class\n\nid\ns001\ns002\n", [], "line 1: 'Spring class' does not look like"),
+        ("s001\n# left in May\ns002\n", [], "line 2: '# left in May' does not look like"),
         ("id\n", [], "Name from 1 to 5,000 students"),
         ("\n".join(map(str, range(5001))), [], "not 5,001"),
         ("s001\nS001", [], "List each student once"),

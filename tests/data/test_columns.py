@@ -232,3 +232,15 @@ def test_a_number_too_large_for_a_float_is_refused(X):
 def test_ignoring_the_only_attribute_is_not_blamed_on_the_separator(write):
     with pytest.raises(InputError, match="are ignored"):
         mlref.read(write("temp,ill\n36,no\n39,yes\n"), ignore=["temp"])
+
+
+def test_numbers_as_accounts_and_typesetters_write_them(write):
+    data = mlref.read(write("x;y\n$(1,200.50);a\n($3.25);b\n$ (4.00);a\n12\u2009345.5;b\n"))
+    assert list(data.X) == [[-1200.5], [-3.25], [-4], [12345.5]]
+
+
+def test_a_late_cell_with_the_other_decimal_mark_is_named(write):
+    path = write("x,y\n" + '"1,250",a\n' * 1500 + '"0,5",b\n')
+    with pytest.raises(InputError, match=r"line 1502: '0,5' .* decimal mark '\.'.* --decimal"):
+        mlref.read(path)
+    assert mlref.read(path, decimal=",").X.cells[-2:, 0].tolist() == [1.25, 0.5]

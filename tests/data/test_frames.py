@@ -72,6 +72,22 @@ def test_text_of_measurements_is_numeric_but_text_of_codes_is_not():
     assert mlref.as_table(np.array([[9, "x"], [10, "y"]])).attributes[0].kind == "numeric"
 
 
+def test_text_with_decimal_commas_or_percent_signs_is_numeric():
+    table = as_table(pd.DataFrame({"t": ["21,5", "19"], "share": ["12%", "7%"]}))
+    assert list(table) == [[21.5, 0.12], [19, 0.07]]
+
+
+def test_a_question_mark_is_missing_among_categories_too():
+    cells = ["b", "?", "", "a"]
+    frames = (
+        pd.DataFrame({"c": cells}, dtype="category"),
+        pl.DataFrame({"c": cells}, {"c": pl.Enum(sorted(cells))}),
+    )
+    for table in map(as_table, frames):
+        assert table.attributes[0].labels == ("a", "b")
+        assert list(table) == [["b"], [None], [None], ["a"]]
+
+
 def test_a_model_from_a_file_reads_a_frame_that_pandas_retyped():
     data = mlref.datasets.load("weather")
     frame = pd.DataFrame(list(data.X), columns=data.X.names).assign(windy=data.X["windy"] == "true")

@@ -126,6 +126,39 @@ def test_oranges_types_and_roles(write):
         mlref.read(write(text.replace("0.5", "-1"), "a.tab"))
 
 
+@pytest.mark.parametrize(
+    "header",
+    [
+        "x;kind;y\nc;d;d\n\n;class;\n",
+        "x;kind;y\n;;\nc;d;d\n \n;class;\n",
+        "Animals, by size\n\nx;kind;y\nc;d;d\n;c;\n",
+        "sep=;\nx;kind;y\n;;\n;class;\n",
+        "Animals;;\nC#x;cD#kind;D#y\n",
+    ],
+)
+def test_oranges_header_among_titles_and_empty_lines(write, header):
+    data = mlref.read(write(header + "1,5;dog;p\n2,125;cat;q\n"))
+    assert (data.X.names, data.y.tolist()) == (["x", "y"], ["dog", "cat"])
+    assert list(data.X) == [[1.5, "p"], [2.125, "q"]]
+
+
+def test_a_sentence_full_of_commas_does_not_make_oranges_header_a_title(write):
+    data = mlref.read(write('D#text,cD#kind\n"a, b, c, d, e, f",dog\n'))
+    assert (data.target, list(data.X)) == ("kind", [["a, b, c, d, e, f"]])
+
+
+def test_an_empty_line_can_be_oranges_roles(write):
+    data = mlref.read(write("a\tb\nd\td\n\nm\tc\n\tw\n", "a.tab"))
+    assert (list(data.X), data.y.tolist()) == ([["m"], [None]], ["c", "w"])
+
+
+def test_oranges_doubtful_decimal_mark_is_asked_for(write):
+    path = write("C#x;cD#kind\n1,250;dog\n2,125;cat\n")
+    with pytest.raises(InputError, match="--decimal"):
+        mlref.read(path)
+    assert list(mlref.read(path, decimal=",").X) == [[1.25], [2.125]]
+
+
 def test_keels_missing_values_and_unused_attributes(write):
     text = TEXTS["a.dat"].replace("x1, x2", "x1").replace("0.5", "<null>")
     data = mlref.read(write(text, "a.dat"))

@@ -11,6 +11,7 @@ from mlref.course.exams.markup import page, plain_markup
 from mlref.course.exams.papers import Paper, parts
 from mlref.course.exams.problems import Checkpoint, Choice, Number
 from mlref.course.people import read_cells
+from mlref.data.formats.layout import means_totals
 from mlref.display import arithmetic
 from mlref.display.picture import Picture
 from mlref.display.text import html_text
@@ -46,9 +47,16 @@ def read_roster(path: Path, column: str | None = None, encoding: str | None = No
         place = next((n for n, cell in enumerate(headings) if re.fullmatch(_IDENTIFIER, cell)), 0)
     if header is not None:
         rows = rows[1:]
+    spaced = [line for line, cells in rows if " " in cells[0]]
     for line, cells in rows:
         if len(cells) <= place or not cells[place]:
             raise InputError(f"{path}, line {line} has no identifier. Fill it in or delete it.")
+        is_title = header is None and len(rows) > 2 and spaced == [line] == [rows[0][0]]
+        if is_title or means_totals(cells[place]) or re.match("# |```|sep=", cells[place]):
+            raise InputError(
+                f"{path}, line {line}: {cells[place]!r} does not look like an identifier. Delete "
+                "the line. If it is a student, name her with --student."
+            )
     return [cells[place] for _, cells in rows]
 
 

@@ -9,7 +9,7 @@ from mlref.data.formats import libsvm, workbooks
 from mlref.data.formats.arff import read_arff
 from mlref.data.formats.c45_files import names_file, read_c45
 from mlref.data.formats.delimited import read_delimited
-from mlref.data.formats.orange import is_orange, read_orange
+from mlref.data.formats.orange import header_places, read_orange
 from mlref.data.header import Header
 from mlref.data.options import Reading
 from mlref.data.text import RowLimit, Sheet
@@ -55,8 +55,8 @@ def read_sheets(
             yield from read_arff(path, lines, limit)
         elif suffix in libsvm.ENDINGS or libsvm.START.match(start):
             yield from libsvm.read_libsvm(path, file, limit, like)
-        elif is_orange(head):
-            yield from read_orange(path, head, lines, limit)
+        elif header_places(head):
+            yield from read_orange(path, head, lines, reading, limit)
         else:
             for name, pattern in _OTHER_FORMATS.items():
                 if re.search(pattern, start):

@@ -41,7 +41,7 @@ def _rows(path: Path, lines: Iterator[str], width: int) -> Iterator[tuple[int, l
                 raise InputError(
                     f"{path}, line {number}: the row has {len(cells)} values, but "
                     f"{names_file(path).name} declares {width}, with the class. "
-                    "Write ? for a missing value, and \\, for a comma inside one."
+                    "Put commas between them, ? for a missing one, and \\, for a comma inside one."
                 )
             yield number, cells
 

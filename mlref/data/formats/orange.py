@@ -10,45 +10,69 @@ import numpy as np
 from mlref.data.formats.delimited import SEPARATORS, split_rows, whole_row
 from mlref.data.formats.layout import filled
 from mlref.data.numbers import plain_numbers
+from mlref.data.options import Reading
 from mlref.data.table import Attribute
 from mlref.data.text import RowLimit, Sheet, grids
 from mlref.errors import InputError
 
 _TYPE = re.compile("[cdst]|continuous|discrete|string|text|time")
 _ROLES = re.compile(r"(?:(?:class|meta|ignore|weight|[cmiw]|\S+=(?:\\ |\S)*+)(?: +|$))*+")
+_ROLE_WORDS = {"class", "meta", "ignore", "weight"}
 _PREFIXED = re.compile("(?=[^#])([cmiw]?)([CDST]?)#(.+)")
 _MISSING = {"", "?", "~", ".", "NA", "nan"}
+_TOP = 10
+"""How many lines are searched for the header."""
 
 
-def is_orange(head: list[str]) -> bool:
-    """Whether a file's first lines are a header of either kind."""
-    lines = [*head[:3], "", "", ""][:3]
-    rows = (line.split(_separator(head)) for line in lines)
-    names, types, roles = ([cell.strip().strip('"') for cell in row] for row in rows)
+def header_places(head: list[str]) -> list[int]:
+    """Which of a file's first lines are a header of either kind. In any other file, none are."""
+    separator = _separator(head)
+    rows = [[cell.strip().strip('"') for cell in line.split(separator)] for line in head[:_TOP]]
+    widths = [len(filled(row)) for row in rows]
+    title = next((n for n, width in enumerate(widths) if 2 * width >= max(widths)), 0)
+    return _header(rows) or [title + place for place in _header(rows[title:])]
+
+
+def _header(rows: list[list[str]]) -> list[int]:
+    """The places of a header that begins with the first of some rows."""
+    names, types, roles = [*rows, [], [], []][:3]
     if any(re.match(r"([cmiw][CDST]|[cD])#[^\W\d]", name) for name in names):
-        return True
-    if not lines[2] or not all(map(_ROLES.fullmatch, roles)):
-        return False
-    has_types = all(_TYPE.fullmatch(cell) or " " in cell for cell in filled(types))
-    if {"class", "meta"} & {*" ".join(roles).split()}:
-        return has_types
+        return [0]
+    # An empty line may be the row of roles, so only a role in full shows that it is a gap.
+    for places in ([n for n, row in enumerate(rows) if filled(row)][:3], [0, 1, 2][: len(rows)]):
+        below = [rows[place] for place in places[1:]]
+        has_words = len(below) == 2 and _ROLE_WORDS & {*" ".join(below[1]).split()}
+        if has_words and _are_types_and_roles(*below):
+            return places
     could_be_data = len(filled(roles)) == len(names)
-    return has_types and all(types) and any(map(_TYPE.fullmatch, types)) and not could_be_data
+    has_types = all(types) and any(map(_TYPE.fullmatch, types))
+    is_header = roles and has_types and _are_types_and_roles(types, roles) and not could_be_data
+    return [0, 1, 2] if is_header else []
+
+
+def _are_types_and_roles(types: list[str], roles: list[str]) -> bool:
+    are_types = all(_TYPE.fullmatch(cell) or " " in cell for cell in filled(types))
+    return are_types and all(map(_ROLES.fullmatch, roles))
 
 
 def read_orange(
-    path: Path, head: list[str], lines: Iterator[str], limit: RowLimit | None
+    path: Path, head: list[str], lines: Iterator[str], reading: Reading, limit: RowLimit | None
 ) -> Iterator[Sheet]:
     """Read the header and the rows. `head` has the first few of the `lines`."""
-    rows = split_rows(path, lines, _separator(head))
-    names = [name.strip() for name in next(rows)[1]]
+    places, sheet = header_places(head), Sheet([])
+    if title := [n + 1 for n in range(places[0]) if head[n].strip()]:
+        sheet.note_skipped(title, "above the table")
+    reading.separator = _separator(head)
+    rows = split_rows(path, lines, reading.separator)
+    top = [row[1] for row in islice(rows, places[-1] + 1) if row[0] - 1 in places]
+    names = [name.strip() for name in top[0]] if top else []
     if any(found := [_PREFIXED.fullmatch(name) for name in names]):
         header = [m.groups() if m else ("", "", n) for m, n in zip(found, names, strict=True)]
         header = [(name, kind.lower(), role) for role, kind, name in header]
     else:
-        header = list(zip_longest(names, *(row[1] for row in islice(rows, 2)), fillvalue=""))
+        header = list(zip_longest(names, *top[1:], fillvalue=""))
 
-    sheet, names, weight = Sheet([]), [], None
+    names, weight = [], None
     for place, (name, kind, flags) in enumerate(header):
         kind = kind.strip() or ("" if name else "s")  # a margin has neither a name nor a type
         name = name or f"column {place + 1}"
@@ -81,7 +105,7 @@ def read_orange(
 
 
 def _separator(head: list[str]) -> str:
-    return next((each for each in SEPARATORS if each in "".join(head[:1])), "\t")
+    return max(SEPARATORS, key=lambda each: sum(each in line for line in head[:_TOP]))
 
 
 def _attribute(name: str, kind: str) -> Attribute:
