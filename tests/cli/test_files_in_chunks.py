@@ -23,7 +23,11 @@ def big(write, monkeypatch):
 
 @pytest.fixture
 def never_whole(monkeypatch):
-    monkeypatch.setattr("mlref.cli.run.read", lambda *_, **__: pytest.fail("the file was loaded"))
+    def new_rows_only(path, **options):
+        assert "like" in options, "the training file was loaded"
+        return reading.read(path, **options)
+
+    monkeypatch.setattr("mlref.cli.run.read", new_rows_only)
 
 
 def test_a_stream_is_described_and_fitted_as_a_loaded_file_is(run, big):
