@@ -35,9 +35,10 @@ def count(indices: Sequence[Array], shape: Sequence[int], weights: Array | None 
     cell = indices[0].astype(np.intp, copy=False)
     for index, length in zip(indices[1:], shape[1:], strict=True):
         cell = cell * length + index
-    if weights is not None:
-        is_whole = weights.shape == cell.shape
-        weights = (weights if is_whole else xp.broadcast_to(weights, cell.shape)).ravel()
+    if weights is not None and weights.shape != cell.shape:
+        each, weights = weights, xp.empty(cell.shape)
+        weights[...] = each
+    weights = None if weights is None else weights.ravel()
     table = xp.bincount(cell.ravel(), weights=weights, minlength=math.prod(shape))
     return table.astype(float, copy=False).reshape(*shape)
 

@@ -18,9 +18,11 @@ from mlref.kernels.sweeps import Best, CutRules, Watcher, sweep_for
 from mlref.kernels.tables import Counted, Won, code_tables
 from mlref.kernels.training_set import Group
 
-_CELLS_PER_ENTRY = 2
-"""Sorting one entry takes about as long as scoring this many cells of a table, or twice as many
-if they hold whole numbers."""
+_CELLS_PER_ENTRY, _CELLS_PER_WEIGHTED_ENTRY = 2, 6
+"""Sweeping one entry takes about as long as scoring this many cells of a table."""
+
+_CELLS_PER_CUT = 8
+"""Besides a cell for each class, each cut of a table costs as much as this many more."""
 
 _FEW_ENTRIES = 4000
 """Where there is a sweep anyway, sorting this many more entries is quicker than making tables."""
@@ -123,10 +125,11 @@ def best_cuts(group: Group, rules: CutRules) -> Cuts:
 
 def _search(group: Group, rules: CutRules, watch: Watcher | None) -> Iterator[tuple[Array, Best]]:
     data, entries = group.data, len(group.entries)
-    cells = data.ranks.n_values[data.numeric] * np.int64(len(group.nodes) * data.n_classes)
+    cuts = data.ranks.n_values[data.numeric] * np.int64(len(group.nodes))
     most = entries if group.entries.weight is None else None
-    few = (cells <= _CELLS_PER_ENTRY * (2 if most else 1) * entries) & (rules.min_gap == 0)
-    few &= few.all() or few.sum() * entries > _FEW_ENTRIES
+    affordable = entries * (_CELLS_PER_ENTRY if most else _CELLS_PER_WEIGHTED_ENTRY)
+    few = cuts * (data.n_classes + _CELLS_PER_CUT) <= affordable
+    few &= rules.min_gap == 0 and (few.all() or few.sum() * entries > _FEW_ENTRIES)
     counted, swept, step = data.numeric[few], data.numeric[~few], 2 * block_size() // entries
     for columns in (counted[block] for block in stretches(len(counted), step)):
         tables = rank_tables(group, columns)

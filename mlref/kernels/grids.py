@@ -8,9 +8,9 @@ import numpy as np
 from mlref.backend import Array, array_namespace, to_device, to_host
 from mlref.kernels.blocks import block_size, stretches
 from mlref.kernels.cuts import Cuts, best_in_tables, rank_tables
-from mlref.kernels.sweeps import CutRules
 from mlref.kernels.entries import Entries
 from mlref.kernels.ranks import MISSING, Ranks
+from mlref.kernels.sweeps import CutRules
 from mlref.kernels.tables import Tables
 from mlref.kernels.training_set import Group, Rows, TrainingSet
 

@@ -20,8 +20,8 @@ from mlref.kernels import memberships
 from mlref.kernels.blocks import block_size, stretches
 from mlref.kernels.counting import Segments, count, renumber, running_totals, sort_with_order
 from mlref.kernels.cuts import Cuts
-from mlref.kernels.sweeps import Best, Watcher
 from mlref.kernels.ranks import MISSING
+from mlref.kernels.sweeps import Best, Watcher
 from mlref.kernels.training_set import Group
 
 MAX_CELLS = 10_000_000

@@ -42,8 +42,8 @@ class Holdings:
         >>> rows = training_set("weather").rows()
         >>> tree = mlref.trees.ID3().grower(rows).grow(rows)
         >>> held, root, sunny = Holdings(tree, rows), np.array([0]), np.array([1])
-        >>> held.rise_to(np.array([1, 3]))
-        >>> held.rise_to(root)
+        >>> held.rise_to(np.array([1, 3]), children=np.arange(4, 8), families=np.array([0, 2]))
+        >>> held.rise_to(root, children=np.arange(1, 4), families=np.array([0]))
         >>> held.leaves_if_raised(root, sunny)[2].tolist()  # all 14 days, by humidity
         [[3.0, 4.0], [6.0, 1.0]]
     """
@@ -66,14 +66,13 @@ class Holdings:
             self.data, ends.where(self.is_complete.take(ends.row)), len(tree)
         ).class_counts()
 
-    def rise_to(self, nodes: Array) -> None:
-        """Begin a wave, whose nodes have only settled children."""
+    def rise_to(self, nodes: Array, children: Array, families: Array) -> None:
+        """Begin a wave, given its nodes' children, and where each family starts among those."""
         above = np.arange(len(self.top))
         above[self._judged] = self.tree.parent[self._judged]
-        self.top, self._judged = above.take(self.top), self.tree.children(nodes)
-        families = self.tree.n_children[nodes].cumsum() - self.tree.n_children[nodes]
-        self.complete[nodes] = np.add.reduceat(self.complete[self._judged], families)
-        height = self.height[self._judged] * (self.tree.n_children[self._judged] > 0)
+        self.top, self._judged = above.take(self.top), children
+        self.complete[nodes] = np.add.reduceat(self.complete[children], families)
+        height = self.height[children] * (self.tree.n_children[children] > 0)
         self.height[nodes] = np.maximum.reduceat(height, families) + 1
 
     def _target(self, nodes: Array, child: Array) -> Array:

@@ -69,8 +69,8 @@ class Questions:
             wanted = entries.node * np.int64(_MAX_VALUES) + branch
             two_way = self._two_way.take(entries.node)
             key = self._subset_keys.take(xp.searchsorted(self._subset_keys, wanted * 2))
-            branch = xp.where(two_way, key % 2, branch)
-            missing |= two_way & (key // 2 != wanted)
+            branch = xp.where(two_way, key & 1, branch)
+            missing |= two_way & (key >> 1 != wanted)
         if not xp.count_nonzero(missing):
             return Answers(entries, branch, None)
         (known,) = (~missing).nonzero()

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ import numpy as np
 from mlref.backend import Array, array_namespace, to_device, to_host
 from mlref.errors import InputError
 from mlref.kernels.blocks import block_size
-from mlref.kernels.counting import count, renumber
+from mlref.kernels.counting import count, renumber, wide_enough
 from mlref.kernels.entries import Entries
 from mlref.kernels.ranks import MISSING
 from mlref.kernels.training_set import Group
@@ -89,19 +90,21 @@ class Tables(Counted):
 
     def in_two(self, left: Array) -> "Tables":
         """The tables with two branches: the values marked `left`, and the others that occur."""
-        xp = array_namespace(left)
-        sides = xp.stack([left, ~left]) & (self.counts.sum(axis=-1) > 0)
-        halves = xp.moveaxis((self.counts * sides[..., None]).sum(axis=-2), 0, -2)
-        return replace(self, counts=halves, sides=sides)
+        xp, table = array_namespace(left), self.counts.T  # as it is in memory
+        left = xp.ascontiguousarray(left.T)
+        sides = xp.stack([left, ~left]) & (table.sum(axis=0) > 0)
+        halves = xp.stack([(table * side).sum(axis=1) for side in sides + 0.0], axis=1)
+        return replace(self, counts=halves.T, sides=sides.transpose(0, 3, 2, 1))
 
     def groups(self, won: Won) -> Array:
         """For each node that these columns won, the value numbers on the left and on the right."""
         assert self.sides is not None
         values, sides = to_host(self.values), to_host(self.sides)
+        own = values[won.rows] if self.nodes is not None else np.tile(values, (len(won.rows), 1))
+        left, right = sides[:, won.rows, won.places].tolist()
         subsets = np.full(len(won.nodes), None)
-        for at, (row, place) in enumerate(zip(won.rows.tolist(), won.places.tolist(), strict=True)):
-            mine = values if self.nodes is None else values[row]
-            subsets[at] = tuple(tuple(mine[side].tolist()) for side in sides[:, row, place])
+        for at, mine in enumerate(own.tolist()):
+            subsets[at] = tuple(compress(mine, left[at])), tuple(compress(mine, right[at]))
         return subsets
 
 
@@ -174,9 +177,10 @@ def code_tables(entries: Entries, classes: Array, codes: Array, shape: tuple[int
             f"than the limit of {MAX_TABLE_CELLS:,} counts. If it identifies rows, leave it out."
         )
     in_memory, plane = (n_classes, values + 1, columns, nodes), columns * nodes
-    cell = codes * np.intp(plane)
-    cell += classes * ((values + 1) * plane) + entries.node
-    cell += xp.arange(columns)[:, None] * nodes
+    kind = wide_enough(math.prod(in_memory))
+    cell = codes.astype(kind, copy=False) * plane
+    cell += (classes * ((values + 1) * plane) + entries.node).astype(kind)
+    cell += xp.arange(0, plane, nodes, dtype=kind)[:, None]
     table = count([cell], [math.prod(in_memory)], entries.weight).reshape(in_memory)
     return table[:, 1:].transpose(3, 2, 1, 0)  # the first row counted the missing values
 

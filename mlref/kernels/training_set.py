@@ -209,6 +209,8 @@ class Group:
             return self._every_code[columns]
         if columns[-1] - columns[0] == len(columns) - 1:  # neighbours need no offsets
             return codes[columns[0] : columns[-1] + 1].take(rows, axis=1)
+        if self.data.n_rows < 4 * len(rows):  # copying whole columns then costs less than offsets
+            return codes[to_device(columns)].take(rows, axis=1)
         return codes.ravel().take(to_device(columns * self.data.n_rows)[:, None] + rows)
 
     @cached_property

@@ -51,13 +51,13 @@ class UpwardPass:
             progress.report("Pruning")
             ready, waiting_for = ~self._settled, tree.parent[~self._settled]
             ready[waiting_for[waiting_for != NOWHERE]] = False  # a child of theirs is not settled
-            nodes = np.flatnonzero(ready)
-            self._children = tree.children(nodes)
-            self._families = tree.n_children[nodes].cumsum() - tree.n_children[nodes]
+            nodes = ready.nonzero()[0]
+            self._children, sizes = tree.children(nodes), tree.n_children[nodes]
+            self._families = sizes.cumsum() - sizes
             self._cost[nodes] = np.add.reduceat(self._cost[self._children], self._families)
             self._settled[nodes] = True
             if self._rows:
-                self._rows.rise_to(nodes)
+                self._rows.rise_to(nodes, self._children, self._families)
             yield nodes
 
     def cost_as_leaf(self, nodes: Array) -> Array:
