@@ -27,7 +27,11 @@ RPART = """rpart::rpart(y ~ ., cbind(X, y), control = rpart::rpart.control(
 R_SCRIPT = """
 X <- read.csv(commandArgs(TRUE)[1], stringsAsFactors = TRUE, na.strings = "")
 y <- factor(X$y); X$y <- NULL
-seconds <- function() {{ start <- Sys.time(); {call}; as.numeric(Sys.time() - start, units = "secs") }}
+seconds <- function() {{
+  start <- Sys.time()
+  {call}
+  as.numeric(Sys.time() - start, units = "secs")
+}}
 times <- seconds()
 while (length(times) < 6 && sum(times) < 10) times <- c(times, seconds())
 cat(median(if (length(times) > 1) times[-1] else times))
