@@ -187,7 +187,7 @@ class Segments:
 
     def __init__(self, sizes: Array) -> None:
         self.xp = array_namespace(sizes)
-        self.sizes = sizes
+        self.sizes = sizes = sizes.astype(np.intp, copy=False)  # a browser repeats by no other
         ends = sizes.cumsum()
         self.starts, self.lasts = ends - sizes, ends - 1
 

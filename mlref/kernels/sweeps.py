@@ -283,8 +283,9 @@ class ByKnownChanges(Sweep):
         self.known = by_stretch.counts.astype(float)
 
         self.class_bits = (self.data.n_classes - 1).bit_length()
-        key = group.entries.node << (self.rank_bits + self.class_bits) | group.classes
-        self.key = key.astype(wide_enough(self.limit << self.class_bits))
+        self.key = group.entries.node.astype(wide_enough(self.limit << self.class_bits))
+        self.key <<= self.rank_bits + self.class_bits
+        self.key |= group.classes
 
         # In order of value: the weights on the left and on the right of each place.
         sides = by_node.counted_from_each_end()
