@@ -119,10 +119,9 @@ def _rows_of(table: Array, part: Array) -> slice | None:
     if not isinstance(part, np.ndarray) or part.strides != table.strides:
         return None
     first, offset = divmod(part.ctypes.data - table.ctypes.data, table[0].nbytes)
-    is_inside = offset == 0 and 0 <= first <= len(table) - len(part)
-    return (
-        slice(first, first + len(part)) if is_inside and part.shape[1] == table.shape[1] else None
-    )
+    has_whole_rows = offset == 0 and part.shape[1] == table.shape[1]
+    is_inside = 0 <= first <= len(table) - len(part)
+    return slice(first, first + len(part)) if has_whole_rows and is_inside else None
 
 
 def to_host(array: Array) -> Array:

@@ -301,11 +301,11 @@ class Descent:
         """The nodes where the rows end, and how much of each row ends there."""
         ended = []
         while True:
-            at_leaf = self.paths.is_leaf.take(entries.node)
-            ended.append(entries.where(at_leaf))
-            if len(ended[-1]) == len(entries):
+            at_leaves, entries = entries.parted(self.paths.is_leaf.take(entries.node))
+            ended.append(at_leaves)
+            if not len(entries):
                 return Entries.join(ended)
-            known, branch, missing = self.questions.put(entries.where(~at_leaf), cells)
+            known, branch, missing = self.questions.put(entries, cells)
 
             # A row whose branch no training row took goes no further, so this node answers for it.
             entries, stranded = self.paths.follow(known, branch)

@@ -26,14 +26,14 @@ def stretches(items: int, step: int) -> Iterator[slice]:
     return (slice(start, start + step) for start in range(0, items, step))
 
 
-def portions(items: int, cells_each: int) -> Iterator[slice]:
+def portions(items: int, cells_each: int, least_cells: int = 0) -> Iterator[slice]:
     """Slices that cover so many items, each with as many as can be held in memory with ease.
 
     Examples:
         >>> list(portions(5, cells_each=400_000))
         [slice(0, 2, None), slice(2, 4, None), slice(4, 6, None)]
     """
-    return stretches(items, 32 * CPU_BLOCK // max(cells_each, 1))
+    return stretches(items, max(32 * CPU_BLOCK, least_cells) // max(cells_each, 1))
 
 
 def by_blocks(answer: Callable[[Array], Array], cells: Array, width: int) -> Array:

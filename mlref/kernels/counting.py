@@ -169,9 +169,8 @@ def last_at_most(values: Array, low: Array, high: Array, target: Array) -> Array
     bits = min(max(block_size() // (16 * len(low) + 1), 2).bit_length() - 1, 10)
     for bit in reversed(range(0, widest.bit_length(), bits)):
         step = 2**bit
-        probe = xp.minimum(
-            low + xp.arange(step, min(step << bits, widest + 1), step)[:, None], high
-        )
+        offsets = xp.arange(step, min(step << bits, widest + 1), step)
+        probe = xp.minimum(low + offsets[:, None], high)
         low = xp.minimum(low + (values.take(probe) <= target).sum(axis=0) * step, high)
     return low
 

@@ -28,6 +28,7 @@ _FEW_ENTRIES = 4000
 """Where there is a sweep anyway, sorting this many more entries is quicker than making tables."""
 
 _TABULATED = 2**16
+"""The terms of whole counts up to this are looked up in a table."""
 
 Search = Callable[[Watcher | None], Iterable[tuple[Array, Best]]]
 """Gives some blocks of columns, each with its best cuts."""
@@ -173,9 +174,8 @@ def best_in_tables(
     remaining = total(left, term(below).sum(axis=0)) + total(right, term(above).sum(axis=0))
 
     present = table.sum(axis=0) > 0
-    admissible = present & (
-        xp.minimum(left, right) > xp.maximum(rules.too_light(known.T + 0.0).T, 0)
-    )
+    least = xp.maximum(rules.too_light(known.T + 0.0).T, 0)
+    admissible = present & (xp.minimum(left, right) > least)
     remaining = xp.where(admissible, remaining / weight, np.inf)
     best = (remaining <= remaining.min(axis=0) + rules.tolerance).argmax(axis=0)
     if watch:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mlref.backend import Array, array_namespace, to_device, to_host
-from mlref.kernels.blocks import CPU_BLOCK, block_size, keep_freed_memory, stretches
+from mlref.kernels.blocks import block_size, keep_freed_memory, portions, stretches
 from mlref.kernels.counting import count
 
 
@@ -107,8 +107,8 @@ def by_portions(answer: Callable[[Array], Array], cells: Array, n_classes: int) 
         [[1.0, 1.0]]
     """
     answers = np.empty((n_classes, len(cells))).T
-    at_once = max(32 * CPU_BLOCK, block_size())  # a GPU would spend its time starting small ones
-    for rows in stretches(len(cells), at_once // (cells.shape[1] + n_classes)):
+    # A GPU would spend its time starting portions that are smaller than its block.
+    for rows in portions(len(cells), cells.shape[1] + n_classes, least_cells=block_size()):
         answers[rows] = answer(cells[rows])
     return answers
 

@@ -31,7 +31,7 @@ def best_grouping(tables: Array, wanted: Array, merit: Merit, tolerance: float) 
         array([[False,  True, False]])
     """
     xp, present = array_namespace(tables), _Present(tables, wanted)
-    left = xp.zeros(len(present.value), dtype=bool)
+    left = xp.zeros(len(present.table), dtype=bool)
     sizes = np.flatnonzero(np.bincount(to_host(present.sizes)))
     for m in sizes[sizes >= 2].tolist():  # the tables with m values are tried together
         alike = present.starts[present.sizes == m] + xp.arange(m)[:, None]
@@ -63,7 +63,7 @@ def best_cut_of_orders(
         array([[ True, False,  True]])
     """
     xp, present = array_namespace(tables), _Present(tables, wanted)
-    left = xp.zeros(len(present.value), dtype=bool)
+    left = xp.zeros(len(present.table), dtype=bool)
     if not len(left):
         return present.marked(left)
     by_table = Segments(present.sizes[present.sizes > 0])
@@ -88,13 +88,14 @@ class _Present:
     """The values that occur in some tables, in one list. Near the leaves, most values do not.
 
     Attributes:
+        table: Which table each belongs to.
         counts: Their class counts, with the classes first, where they are quickest to add up.
     """
 
     def __init__(self, tables: Array, wanted: Array) -> None:
         occurs = (tables.sum(axis=-1) > 0) & wanted[..., None]
         self._shape, self._where = occurs.shape, occurs.nonzero()
-        self.value, self.sizes = self._where[-1], occurs.sum(axis=-1).ravel()
+        self.sizes = occurs.sum(axis=-1).ravel()
         self.starts = self.sizes.cumsum() - self.sizes
         self._flat = occurs.ravel().nonzero()[0]
         self.table, self.counts = self._flat // tables.shape[-2], self.of(tables)

@@ -49,9 +49,8 @@ class Ranks:
             order = values.argsort(axis=1) + np.arange(len(columns))[:, None] * len(cells)
         else:  # two flat sorts, by value and then by column, are quicker than one of rows
             order = values.ravel().argsort()
-            order = order[
-                sort_with_order(order // len(cells), len(columns))[1].reshape(values.shape)
-            ]
+            _, by_column = sort_with_order(order // len(cells), len(columns))
+            order = order.take(by_column).reshape(values.shape)
         rising = values.take(order)
         # Sorting mixes up 0.0 and -0.0. Weka prints whichever came first, and so do we.
         zero = xp.take_along_axis(values, (values == 0).argmax(axis=1)[:, None], axis=1)
